@@ -1,0 +1,3 @@
+"""Plain Python between a command and a kernel."""
+
+__version__ = "0.1.0"
