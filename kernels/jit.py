@@ -41,16 +41,17 @@ def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     return _inner(function, forceinline=True)
 
 
+class _Inner(numba.core.registry.CPUDispatcher):
+    def __call__(self, *args: object, **kwargs: object) -> None:
+        raise TypeError(f"{self.py_func.__qualname__} can only be called from a kernel")
+
+
 def _inner(function: Callable[..., Any], forceinline: bool) -> Callable[..., Any]:
-    # Leaving out the wrappers saves about a third of the compile time, but a call from Python would then crash.
+    # Leaving out the wrappers shortens the compile, but a call from Python would then crash: `_Inner` refuses it.
     compiled = numba.njit(
         _nrt=False, error_model="numpy", forceinline=forceinline, no_cpython_wrapper=True, no_cfunc_wrapper=True
     )(function)
-
-    def refuse(*_: object, **__: object) -> None:
-        raise TypeError(f"{function.__qualname__} can only be called from a kernel")
-
-    compiled._compile_for_args = refuse
+    compiled.__class__ = _Inner
     return compiled
 
 
