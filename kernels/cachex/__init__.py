@@ -1,0 +1,1 @@
+"""Cachex kernels: rules, the simple agents, whole games and shortest paths."""

@@ -1,0 +1,1 @@
+"""Cachex: agents, the referee, tournaments and their statistics, and shortest paths."""
