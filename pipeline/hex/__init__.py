@@ -1,0 +1,1 @@
+"""Hex templates: diagrams, proofs, the checker and the search."""

@@ -1,0 +1,141 @@
+"""A proof's drawing as two graphs, Red's and Blue's. A node is one bit of an integer, and a set is their sum."""
+
+from collections.abc import Iterator
+
+Cell = tuple[int, int]
+
+UPPER, LOWER, LEFT, RIGHT = 1, 2, 4, 8
+_MAX_CELLS, _MAX_COLUMNS = 400, 64
+_TURNS = ((0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1))
+
+
+class Fault(Exception):
+    """Why the line that is being checked does not hold."""
+
+
+def members(nodes: int) -> Iterator[int]:
+    while nodes:
+        yield nodes & -nodes
+        nodes &= nodes - 1
+
+
+class Board:
+    def __init__(self, drawing: list[str]) -> None:
+        self.symbols = _read_grid(drawing)
+        self.node = {"a": UPPER, "v": LOWER, "l": LEFT, "r": RIGHT}  # by name
+        self.cell: dict[int, Cell] = {}
+        self.at: dict[Cell, int] = {}
+        for (r, c), symbol in self.symbols.items():
+            if symbol in "AV":
+                self.at[r, c] = self.node[symbol.lower()]
+            else:
+                self.at[r, c] = self.node[f"{r},{c}"] = 1 << len(self.node)
+                self.cell[self.at[r, c]] = (r, c)
+        self.empty = sum(node for node, cell in self.cell.items() if self.symbols[cell] == ".")
+        self.stones = sum(self.cell) - self.empty + UPPER + LOWER
+        self.red = dict.fromkeys(self.node.values(), 0)
+        for cell, node in self.at.items():
+            for turn in range(6):
+                self.red[node] |= self.at.get(_beside(cell, turn), 0) & ~node
+        self.blue = {node: others & self.empty for node, others in self.red.items()}
+        self._add_shores()
+
+    def cells_in(self, nodes: int) -> list[Cell]:
+        return [self.cell[node] for node in members(nodes)]
+
+    def names(self, nodes: int) -> str:
+        return " ".join(name.upper() for name, node in self.node.items() if node & nodes)
+
+    def reach(self, start: int, red: int) -> int:
+        """The nodes that `start` is or touches, when it also takes in every chain of `red` nodes that it touches."""
+        seen, todo, graph = start, start, self.red
+        while todo:
+            node = todo & -todo
+            fresh = graph[node] & ~seen
+            seen |= fresh
+            todo = todo ^ node | fresh & red
+        return seen
+
+    def is_dead(self, node: int, red: int, blue: int) -> bool:
+        """Can every Red path through `node` go round it, whoever gets the cells that are neither `red` nor `blue`?"""
+        near, red = self.red[node] & ~blue, red & ~node
+        while near & (near - 1):
+            one = near & -near
+            near ^= one
+            if near & ~self.red[one] and near & ~self.reach(one, red):
+                return False
+        return True
+
+    def _add_shores(self) -> None:
+        """Blue owns the holes and the outside, so cells on one shore are joined for Blue.
+
+        The first shore that passes all the upper groups and then all the lower ones is parted at them. The stretch
+        from upper to lower becomes L and the stretch back becomes R, so that a chain from L to R separates them.
+        """
+        groups = self._terminal_groups()
+        parted = False
+        for shore in self._shores():
+            stops = [i for i, cell in enumerate(shore) if cell in groups]
+            met = [groups[shore[i]] for i in stops]
+            changes = sum(met[i - 1][0] != met[i][0] for i in range(len(met)))
+            if parted or changes != 2 or set(met) != set(groups.values()):
+                self._link(shore, 0)
+                continue
+            parted = True
+            for i, stop in enumerate(stops):
+                start = stops[i - 1]
+                stretch = shore[start:stop] if start < stop else shore[start:] + shore[:stop]
+                self._link(stretch, {"AV": LEFT, "VA": RIGHT}.get(met[i - 1][0] + met[i][0], 0))
+
+    def _link(self, stretch: list[Cell], bank: int) -> None:
+        nodes = sum({self.at[cell] for cell in stretch}) & self.empty | bank
+        for node in members(nodes):
+            self.blue[node] |= nodes & ~node
+
+    def _terminal_groups(self) -> dict[Cell, tuple[str, Cell]]:
+        """For each stone in a group that holds a terminal stone: the terminal, and the group's first such stone."""
+        groups: dict[Cell, tuple[str, Cell]] = {}
+        for first, symbol in self.symbols.items():
+            todo = [first] if symbol in "AV" else []
+            while todo:
+                cell = todo.pop()
+                if cell not in groups and self.symbols.get(cell) in ("O", symbol):
+                    groups[cell] = (symbol, first)
+                    todo += [_beside(cell, turn) for turn in range(6)]
+        return groups
+
+    def _shores(self) -> Iterator[list[Cell]]:
+        """The cells met on each closed walk along the sides that cells share with holes or with the outside."""
+        walked: set[tuple[Cell, int]] = set()
+        for cell, turn in [(cell, turn) for cell in self.at for turn in range(6) if _beside(cell, turn) not in self.at]:
+            shore = []
+            while (cell, turn) not in walked:
+                walked.add((cell, turn))
+                shore.append(cell)
+                ahead = _beside(cell, turn + 1)
+                cell, turn = (ahead, (turn - 1) % 6) if ahead in self.at else (cell, (turn + 1) % 6)
+            if shore:
+                yield shore
+
+
+def _beside(cell: Cell, turn: int) -> Cell:
+    dr, dc = _TURNS[turn % 6]
+    return cell[0] + dr, cell[1] + dc
+
+
+def _read_grid(drawing: list[str]) -> dict[Cell, str]:
+    """Every symbol but X, in reading order. An edge becomes a row of terminal stones."""
+    top, bottom = (len(drawing) > 1 and set(drawing[i].strip()) == {"-"} for i in (0, -1))
+    rows = drawing[top : len(drawing) - bottom]
+    marks = {(r, x - 2 * r): symbol for r, row in enumerate(rows) for x, symbol in enumerate(row) if symbol != " "}
+    margin = min((x for _, x in marks), default=0)
+    if not marks or any((x - margin) % 4 or symbol not in ".OAVX" for (_, x), symbol in marks.items()):
+        raise Fault("the diagram must be of . O A V X, four characters apart, with each row shifted by two")
+    grid = {(r, (x - margin) // 4): symbol for (r, x), symbol in marks.items() if symbol != "X"}
+    width = (max(x for _, x in marks) - margin) // 4 + 1
+    if len(grid) > _MAX_CELLS or width > _MAX_COLUMNS:
+        raise Fault(f"the diagram is past the limit of {_MAX_CELLS} cells and {_MAX_COLUMNS} columns")
+    grid |= {(-1, c): "A" for c in range(width) if top} | {(len(rows), c): "V" for c in range(width) if bottom}
+    if not {"A", "V"} <= set(grid.values()):
+        raise Fault("the diagram lacks a terminal")
+    return dict(sorted(grid.items()))

@@ -1,0 +1,112 @@
+"""Playing by a checked proof."""
+
+from pipeline.hex.checker import Checked
+from pipeline.hex.checker.board import LOWER, UPPER, Cell, members
+from pipeline.hex.checker.rules import Fact
+
+
+class Strategy:
+    """The winner's side of one game: Red for a valid diagram, Blue for an invalid one.
+
+    `claim` picks another of the proof's claims, such as ("wins", (1, 1)). To take a move back, start again and replay.
+    """
+
+    def __init__(self, proof: Checked, claim: tuple[str, Cell | None] | None = None) -> None:
+        word, cell = claim or (proof.verdict, None)
+        self.first_move, fact = proof.claims[word, cell]  # already on the board
+        self.side = fact.goal[0]
+        self._board = proof.board
+        self._stones = {"red": 0, "blue": 0}
+        if cell:
+            self._stones["red" if word in ("wins", "loses") else "blue"] |= self._board.at[cell]
+        if self.first_move:
+            self._stones[self.side] |= self._board.at[self.first_move]
+        self._counted = self._stones[self.side]  # also captured and dead cells, whoever really holds them
+        self._splits: list[Fact] = []
+        self._pairs: list[int] = []
+        self._open(fact)
+
+    @property
+    def red(self) -> list[Cell]:
+        return self._board.cells_in(self._stones["red"])
+
+    @property
+    def blue(self) -> list[Cell]:
+        return self._board.cells_in(self._stones["blue"])
+
+    @property
+    def empty(self) -> list[Cell]:
+        return self._board.cells_in(self._free)
+
+    @property
+    def parts(self) -> list[list[Cell]]:
+        """The empty cells that the strategy still uses, as its independent parts."""
+        masks = [split.carrier & ~self._counted for split in self._splits] + self._pairs
+        return [self._board.cells_in(mask & self._free) for mask in masks if mask & self._free]
+
+    @property
+    def won(self) -> bool:
+        """Do the stones on the board join the terminals (for Red), or leave them no path (for Blue)?"""
+        if self.side == "red":
+            return bool(self._board.reach(UPPER, self._stones["red"] | self._board.stones) & LOWER)
+        return not self._board.reach(UPPER, ~self._stones["blue"]) & LOWER
+
+    def answer(self, move: Cell | None) -> Cell | None:
+        """Play the opponent's move (None passes) and the reply, which is None only when the board is full."""
+        node = self._board.at.get(move, 0) & self._free if move else 0
+        if move and not node:
+            raise ValueError(f"{move[0]},{move[1]} is not an empty cell")
+        self._stones["blue" if self.side == "red" else "red"] |= node
+        reply = self._forced(node) & self._free or self._spare_move()
+        self._stones[self.side] |= reply
+        self._counted |= reply
+        return self._board.cell.get(reply)
+
+    @property
+    def _free(self) -> int:
+        return self._board.empty & ~self._stones["red"] & ~self._stones["blue"]
+
+    def _open(self, fact: Fact) -> None:
+        """Take a step apart into case splits and pairs, which have no live cell in common."""
+        todo = [fact]
+        while todo:
+            fact = todo.pop()
+            if not fact.carrier & ~self._counted:
+                continue
+            if fact.pair and not fact.pair & self._counted:
+                self._pairs.append(fact.pair)
+            self._counted |= fact.pair
+            if fact.answers:
+                self._splits.append(fact)
+            todo += fact.parts
+
+    def _forced(self, move: int) -> int:
+        for pair in self._pairs:
+            if pair & move:
+                self._pairs.remove(pair)
+                return pair ^ move
+        for i, split in enumerate(self._splits):
+            if split.carrier & move & ~self._counted:
+                return self._follow(i, move)
+        return 0
+
+    def _follow(self, i: int, move: int) -> int:
+        answers = self._splits[i].answers
+        _, reply, then = next((answer for answer in answers if answer[0] & move), answers[0])
+        self._counted |= reply
+        if then is None:
+            self._counted |= move
+        else:
+            del self._splits[i]
+            self._open(then)
+        return reply
+
+    def _spare_move(self) -> int:
+        """With nothing to answer, carry out a threat."""
+        while self._splits:
+            if reply := self._follow(len(self._splits) - 1, 0) & self._free:
+                return reply
+        while self._pairs:
+            if choice := self._pairs.pop() & self._free:
+                return choice & -choice
+        return next(members(self._free), 0)
