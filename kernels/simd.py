@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 # For annotations: these values exist only inside kernels.
@@ -56,6 +57,12 @@ def _register(key: Any, result: Callable[..., Any], emit: Callable[..., Any], *p
         lower_builtin(key, *pattern)(lambda context, builder, signature, args: emit(context, builder, signature, *args))
 
 
+def _constant(number: Any) -> int:
+    if not isinstance(number, types.IntegerLiteral):
+        raise TypingError("a size must be a number or a global constant; Numba does not fold expressions")
+    return number.literal_value
+
+
 def _shuffle(builder: Any, value: Any, lanes: Any) -> Any:
     lanes = list(lanes)
     return builder.shuffle_vector(value, value, ir.Constant(ir.VectorType(_I32, len(lanes)), lanes))
@@ -93,9 +100,10 @@ def at(context: Any, builder: Any, signature: Any, memory: Any, index: Any) -> A
 @intrinsic(prefer_literal=True)
 def local(typer: Any, like: Any, size: Any) -> Any:
     """`local(dtype or memory, size)`: uninitialised room on the stack, for as long as the calling function runs."""
+    count = _constant(size)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        room = cgutils.alloca_once(builder, context.get_data_type(like.dtype), size=size.literal_value)
+        room = cgutils.alloca_once(builder, context.get_data_type(like.dtype), size=count)
         room.align = 64
         return room
 
@@ -105,7 +113,7 @@ def local(typer: Any, like: Any, size: Any) -> Any:
 @intrinsic(prefer_literal=True)
 def load(typer: Any, memory: Any, index: Any, lanes: Any) -> Any:
     """`load(memory, index, lanes)`."""
-    vector = _Vector(memory.dtype, lanes.literal_value)
+    vector = _Vector(memory.dtype, _constant(lanes))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = _address(context, builder, args[0], memory, args[1], index)
@@ -125,7 +133,7 @@ def store(context: Any, builder: Any, signature: Any, memory: Any, index: Any, v
 @intrinsic(prefer_literal=True)
 def splat(typer: Any, like: Any, value: Any, lanes: Any) -> Any:
     """`splat(dtype or memory or vector, value, lanes)`: one value in every lane."""
-    vector = _Vector(like.dtype, lanes.literal_value)
+    vector = _Vector(like.dtype, _constant(lanes))
     return vector(like, value, lanes), lambda context, builder, _, args: _spread(
         context, builder, args[1], value, vector
     )

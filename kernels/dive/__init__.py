@@ -1,0 +1,1 @@
+"""DIVE: the rules, and the classic and learned players."""

@@ -1,0 +1,38 @@
+"""Divisibility and logarithms in vector lanes.
+
+CPUs have no vector integer division, so tiles are held as floats: float32 while they are small, else float64.
+"""
+
+import numpy as np
+
+from kernels.jit import inline
+from kernels.simd import Vector, as_bits, as_floats, convert, nearest
+
+# Below this, x * (1 / d) in float32 is within a half of x / d, and a whole quotient times d is exact.
+# In float64 the same holds below 2^51.
+NARROW = 2**22
+
+
+@inline
+def divide(values: Vector, divisor: Vector, reciprocal: Vector) -> tuple[Vector, Vector]:
+    """The nearest whole quotients, and the mask of lanes where nothing is left over."""
+    quotients = nearest(values * reciprocal)
+    return quotients, quotients * divisor == values
+
+
+@inline
+def octave(values: Vector) -> Vector:
+    """floor(log2(x)) of positive float32 lanes."""
+    return (as_bits(values) >> 23) - 127
+
+
+@inline
+def log(values: Vector) -> Vector:
+    """ln(x) of positive float32 lanes, to about 1e-7. The C library's differs between machines."""
+    # Take out the power of two that leaves m between 1/sqrt(2) and sqrt(2); then ln m = 2 atanh((m-1) / (m+1)).
+    exponent = (as_bits(values) - 0x3F3504F3) >> 23
+    mantissa = as_floats(as_bits(values) - (exponent << 23))
+    z = (mantissa - 1) / (mantissa + 1)
+    square = z * z
+    series = (square * (2 / 3) + 2) + (square * square) * (square * (2 / 7) + 2 / 5)
+    return convert(exponent, np.float32) * 0.6931471805599453 + z * series

@@ -1,0 +1,82 @@
+"""The value network: log(final score + 300) as expected from an afterstate.
+
+The table rows of the features are summed into `HIDDEN` units, followed by a layer of `SECOND`. `table` holds the
+rows: float32 while learning, int16 for play. `head` holds the other weights, as float32, at the offsets below.
+"""
+
+import numpy as np
+
+from kernels.dive.features import MAX_ROWS, REALS, describe
+from kernels.jit import inline, inner
+from kernels.simd import Pointer, at, convert, load, local, maximum, select, splat, store, total
+
+HIDDEN, SECOND = 64, 16
+
+REAL_WEIGHTS = 0
+SECOND_WEIGHTS = REAL_WEIGHTS + REALS * HIDDEN
+SECOND_BIAS = SECOND_WEIGHTS + SECOND * HIDDEN
+OUTPUT_WEIGHTS = SECOND_BIAS + SECOND
+OUTPUT_BIAS = OUTPUT_WEIGHTS + SECOND
+TABLE_SCALE = OUTPUT_BIAS + 1
+HEAD_SIZE = TABLE_SCALE + 1
+
+# A trace keeps what `learn` needs of a forward pass: the real inputs, then both layers.
+_FIRST_LAYER = REALS
+_SECOND_LAYER = _FIRST_LAYER + HIDDEN
+TRACE_SIZE = _SECOND_LAYER + SECOND
+
+
+@inner
+def value(table: Pointer, head: Pointer, position: Pointer, direction: int) -> np.float32:
+    """The value of the afterstate that a move in this direction left."""
+    rows, trace = local(np.int32, MAX_ROWS), local(np.float32, TRACE_SIZE)
+    count, log_worth = describe(position, direction, rows, trace)
+    return log_worth + forward(table, head, rows, count, trace)
+
+
+@inner
+def forward(table: Pointer, head: Pointer, rows: Pointer, count: int, trace: Pointer) -> np.float32:
+    summed = load(table, rows[0] * HIDDEN, HIDDEN)
+    for index in range(1, count):
+        summed += load(table, rows[index] * HIDDEN, HIDDEN)
+    first = convert(summed, head) * head[TABLE_SCALE]
+    for index in range(REALS):
+        first += load(head, REAL_WEIGHTS + index * HIDDEN, HIDDEN) * trace[index]
+    first = maximum(first, 0)
+    store(trace, _FIRST_LAYER, first)
+    for unit in range(SECOND):
+        trace[_SECOND_LAYER + unit] = total(load(head, SECOND_WEIGHTS + unit * HIDDEN, HIDDEN) * first)
+    second = load(trace, _SECOND_LAYER, SECOND) + load(head, SECOND_BIAS, SECOND)
+    second = maximum(second, second * 0.125)
+    store(trace, _SECOND_LAYER, second)
+    return total(second * load(head, OUTPUT_WEIGHTS, SECOND)) + head[OUTPUT_BIAS]
+
+
+@inner
+def learn(
+    table: Pointer, head: Pointer, rows: Pointer, count: int, trace: Pointer, step: np.float32, pace: Pointer
+) -> None:
+    """Move the output of a traced forward pass along its gradient. `pace` scales the step for each table row."""
+    first, second = load(trace, _FIRST_LAYER, HIDDEN), load(trace, _SECOND_LAYER, SECOND)
+    slow = step * np.float32(0.25)
+    slopes = local(head, SECOND)
+    outputs = load(head, OUTPUT_WEIGHTS, SECOND)
+    store(slopes, 0, select(second > 0, outputs, outputs * 0.125))
+    store(head, OUTPUT_WEIGHTS, outputs + second * slow)
+    store(head, SECOND_BIAS, load(head, SECOND_BIAS, SECOND) + load(slopes, 0, SECOND) * slow)
+    head[OUTPUT_BIAS] += slow
+    gradient = splat(head, 0, HIDDEN)
+    for unit in range(SECOND):
+        weights = at(head, SECOND_WEIGHTS + unit * HIDDEN)
+        gradient += load(weights, 0, HIDDEN) * slopes[unit]
+        _add(weights, first * (slopes[unit] * slow))
+    gradient = select(first > 0, gradient * step, 0)
+    for index in range(REALS):
+        _add(at(head, REAL_WEIGHTS + index * HIDDEN), gradient * trace[index])
+    for index in range(count):
+        _add(at(table, rows[index] * HIDDEN), gradient * pace[rows[index]])
+
+
+@inline
+def _add(weights: Pointer, change: Pointer) -> None:
+    store(weights, 0, load(weights, 0, HIDDEN) + change)

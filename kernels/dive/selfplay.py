@@ -1,0 +1,101 @@
+"""Temporal-difference learning on afterstates, by greedy self-play.
+
+Greedy play seldom gets far, so many games start from a *pool* of positions: for each band of scores, the latest
+positions that entered that band. `pool[band, k]` is a position, and `entered[band]` counts all that ever did.
+"""
+
+import numpy as np
+
+from kernels.bits import highest_bit
+from kernels.dive import rules
+from kernels.dive.arithmetic import log
+from kernels.dive.features import MAX_ROWS, SCORE_OFFSET, describe
+from kernels.dive.network import TRACE_SIZE, forward, learn
+from kernels.dive.rules import SIZE
+from kernels.jit import inline, kernel
+from kernels.rng import below
+from kernels.simd import Pointer, at, local, splat, total
+
+BANDS, POOL_SIZE = 12, 512
+_LOWEST_BAND = 12  # band b holds scores from 2^(12 + b)
+
+_AFTERS, _ROWS, _TRACES = 4 * SIZE, 8 * MAX_ROWS, 8 * TRACE_SIZE
+
+# What `self_play` gives back, about the games that began on an empty board and about every step.
+GAMES, LOG_SCORES, SQUARED_ERROR, TALLY_SIZE = range(4)
+
+
+@inline
+def final_value(position: Pointer) -> np.float32:
+    """The value of a game that ends here."""
+    return total(log(splat(np.float32, position[rules.SCORE] + SCORE_OFFSET, 1)))
+
+
+@inline
+def _begin(position: Pointer, pool: np.ndarray, entered: np.ndarray, stream: np.ndarray) -> bool:
+    band = below(stream, 2 * BANDS)
+    if band < BANDS and entered[band] >= POOL_SIZE // 8:
+        rules.copy(at(pool, (band * POOL_SIZE + below(stream, min(entered[band], POOL_SIZE))) * SIZE), position)
+        return False
+    rules.clear(position)
+    for _ in range(2):
+        rules.spawn(position, below(stream, rules.spawn_count(position)))
+    return True
+
+
+@kernel
+def self_play(
+    table: np.ndarray,
+    head: np.ndarray,
+    pace: np.ndarray,
+    uses: np.ndarray,
+    pool: np.ndarray,
+    entered: np.ndarray,
+    stream: np.ndarray,
+    rule_set: int,
+    moves: int,
+    rate: float,
+    tally: np.ndarray,
+) -> None:
+    """Play and learn for this many moves. `uses` counts how often each table row is learned."""
+    weights, others, paces = at(table, 0), at(head, 0), at(pace, 0)
+    position, afters = local(np.int64, SIZE), local(np.int64, _AFTERS)
+    # The four moves are traced in one half of these while the last move's trace waits in the other.
+    rows, traces = local(np.int32, _ROWS), local(np.float32, _TRACES)
+    counts = local(np.int64, 8)
+    fresh = _begin(position, pool, entered, stream)
+    last, last_value = -1, np.float32(0)
+    for turn in range(moves):
+        best, target = -1, np.float32(0)
+        for direction in range(4):
+            after, slot = at(afters, direction * SIZE), 4 * (turn & 1) + direction
+            rules.copy(position, after)
+            if rules.move(after, direction, rule_set):
+                seen, trace = at(rows, slot * MAX_ROWS), at(traces, slot * TRACE_SIZE)
+                counts[slot], log_worth = describe(after, direction, seen, trace)
+                estimate = log_worth + forward(weights, others, seen, counts[slot], trace)
+                if best < 0 or estimate > target:
+                    best, target = slot, estimate
+        if best < 0:
+            target = final_value(position)
+        if last >= 0:
+            error = target - last_value
+            seen = at(rows, last * MAX_ROWS)
+            learn(weights, others, seen, counts[last], at(traces, last * TRACE_SIZE), np.float32(rate) * error, paces)
+            tally[SQUARED_ERROR] += error * error
+            if turn & 15 == 0:
+                for index in range(counts[last]):
+                    uses[seen[index]] += 1
+        last, last_value = best, target
+        if best >= 0:
+            band_before = highest_bit(position[rules.SCORE])
+            rules.copy(at(afters, (best & 3) * SIZE), position)
+            rules.spawn(position, below(stream, rules.spawn_count(position)))
+            band = highest_bit(position[rules.SCORE]) - _LOWEST_BAND
+            if band + _LOWEST_BAND > band_before and 0 <= band < BANDS and position[rules.SEED_COUNT] <= 12:
+                rules.copy(position, at(pool, (band * POOL_SIZE + entered[band] % POOL_SIZE) * SIZE))
+                entered[band] += 1
+        if best < 0 or position[rules.SCORE] > 2**40:
+            tally[GAMES] += fresh
+            tally[LOG_SCORES] += fresh * target
+            fresh, last = _begin(position, pool, entered, stream), -1
