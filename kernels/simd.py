@@ -279,3 +279,10 @@ def pair_products(context: Any, builder: Any, signature: Any, left: Any, right: 
     wide = ir.VectorType(_I32, left.type.count)
     products = builder.mul(builder.sext(left, wide), builder.sext(right, wide))
     return builder.add(*(_shuffle(builder, products, range(first, wide.count, 2)) for first in (0, 1)))
+
+
+@_builtin(lambda low, high: _Vector(low.dtype, 2 * low.lanes) if low == high else None)
+def join(context: Any, builder: Any, signature: Any, low: Any, high: Any) -> Any:
+    """`join(low, high)`: two vectors as one of twice the lanes."""
+    lanes = list(range(2 * low.type.count))
+    return builder.shuffle_vector(low, high, ir.Constant(ir.VectorType(_I32, len(lanes)), lanes))
