@@ -20,11 +20,9 @@ from kernels.dive.block import (
 )
 from kernels.dive.block_moves import mirror, slide, transpose
 from kernels.dive.classic_leaves import best_leaves
-from kernels.dive.rules import CELLS, DOWN, LEFT, LINES, RIGHT, UP
+from kernels.dive.rules import CELLS, DOWN, LEFT, LINES, MAX_DEPTH, RIGHT, UP
 from kernels.jit import inline, inner
 from kernels.simd import Pointer, at, convert, load, local, select, splat, store, total
-
-MAX_DEPTH = 8
 
 # A level's floats: its block, then a list of spawns, each a cell, a seed and the number of spawns that it stands for.
 _SPAWN_ROOM = (CELLS + 1) * 32

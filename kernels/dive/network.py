@@ -6,7 +6,9 @@ rows: float32 while learning, int16 for play. `head` holds the other weights, as
 
 import numpy as np
 
-from kernels.dive.features import MAX_ROWS, REALS, describe
+from kernels.dive.arithmetic import log
+from kernels.dive.features import MAX_ROWS, REALS, SCORE_OFFSET, describe
+from kernels.dive.rules import SCORE
 from kernels.jit import inline, inner
 from kernels.simd import Pointer, at, convert, load, local, maximum, select, splat, store, total
 
@@ -24,6 +26,12 @@ HEAD_SIZE = TABLE_SCALE + 1
 _FIRST_LAYER = REALS
 _SECOND_LAYER = _FIRST_LAYER + HIDDEN
 TRACE_SIZE = _SECOND_LAYER + SECOND
+
+
+@inline
+def final_value(position: Pointer) -> np.float32:
+    """The value of a game that ends here."""
+    return total(log(splat(np.float32, position[SCORE] + SCORE_OFFSET, 1)))
 
 
 @inner

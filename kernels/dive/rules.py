@@ -17,6 +17,8 @@ WEB, DIVEAI = range(2)
 # A game ends once it is past these. One move adds at most 16 seeds to the 30, which is all the room there is.
 MAX_VALUE = 2**53
 MAX_SEEDS = 30
+# A search of this many spawns cannot double a tile past 64 bits.
+MAX_DEPTH = 8
 
 # LINES[direction, line] lists a line's cells, going out from the wall that the move slides toward.
 _GRID = np.arange(CELLS).reshape(4, 4)
@@ -70,20 +72,25 @@ def spawn(position: Pointer, number: int) -> None:
     position[lowest_bit(empty)] = position[SEEDS + slot]
 
 
-@inner
+@inline
 def move(position: Pointer, direction: int, rules: int) -> bool:
     """Slide, then update the seeds. An illegal move changes nothing, and gives False."""
-    outcome = 0
-    for line in range(4):
-        outcome |= slide(position, direction, line)
-    if outcome > MOVED or (outcome == MOVED and rules == WEB):
-        update_seeds(position, outcome - MOVED, rules)
+    outcome = slide(position, direction)
+    update_seeds(position, outcome, rules)
     return outcome != 0
 
 
+@inner
+def slide(position: Pointer, direction: int) -> int:
+    """Slide the tiles and score their merges."""
+    outcome = 0
+    for line in range(4):
+        outcome |= _slide_line(position, direction, line)
+    return outcome
+
+
 @inline
-def slide(position: Pointer, direction: int, line: int) -> int:
-    """Slide one line and score its merges."""
+def _slide_line(position: Pointer, direction: int, line: int) -> int:
     first = np.int64(LINES[direction, line, 0])
     step = np.int64(LINES[direction, line, 1]) - first
     tiles = local(position, 5)
@@ -111,7 +118,11 @@ def slide(position: Pointer, direction: int, line: int) -> int:
 
 
 @inline
-def update_seeds(position: Pointer, merged: int, rules: int) -> None:
+def update_seeds(position: Pointer, outcome: int, rules: int) -> None:
+    """Follow a `slide`. In a game every seed divides some tile, so without a merge there is nothing to do."""
+    merged = outcome & ~MOVED
+    if merged == 0:
+        return
     if rules == WEB:
         _update_web(position, merged)
     else:

@@ -8,13 +8,12 @@ import numpy as np
 
 from kernels.bits import highest_bit
 from kernels.dive import rules
-from kernels.dive.arithmetic import log
-from kernels.dive.features import MAX_ROWS, SCORE_OFFSET, describe
-from kernels.dive.network import TRACE_SIZE, forward, learn
+from kernels.dive.features import MAX_ROWS, describe
+from kernels.dive.network import TRACE_SIZE, final_value, forward, learn
 from kernels.dive.rules import SIZE
 from kernels.jit import inline, kernel
 from kernels.rng import below
-from kernels.simd import Pointer, at, local, splat, total
+from kernels.simd import Pointer, at, local
 
 BANDS, POOL_SIZE = 12, 512
 _LOWEST_BAND = 12  # band b holds scores from 2^(12 + b)
@@ -23,12 +22,6 @@ _AFTERS, _ROWS, _TRACES = 4 * SIZE, 8 * MAX_ROWS, 8 * TRACE_SIZE
 
 # What `self_play` gives back, about the games that began on an empty board and about every step.
 GAMES, LOG_SCORES, SQUARED_ERROR, TALLY_SIZE = range(4)
-
-
-@inline
-def final_value(position: Pointer) -> np.float32:
-    """The value of a game that ends here."""
-    return total(log(splat(np.float32, position[rules.SCORE] + SCORE_OFFSET, 1)))
 
 
 @inline
