@@ -1,0 +1,156 @@
+"""What the three batch commands share: their flags, and running a job with its closing summary."""
+
+import contextlib
+import functools
+import inspect
+import os
+import re
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pipeline.batch import Job, Options, Run, run_batch, summary
+from pipeline.batch.runner import Unfinished
+from pipeline.batch.tables import skip_pandas
+from pipeline.errors import InputError
+from pipeline.terminal import messages
+
+_SHARD_SUMMARY_ROWS = 10**7  # past this, a thousand shards must not each read the whole run
+
+
+def _flag(*names: str, metavar: str, help: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+def _options(
+    out: Annotated[
+        Path | None, _flag("--out", metavar="RUN", help="The run's folder. [default: under results/]")
+    ] = None,
+    jobs: Annotated[
+        int | None, _flag("-j", "--jobs", metavar="N", help="Workers; with Slurm, CPUs a task. [default: all CPUs]")
+    ] = None,
+    shard: Annotated[
+        str | None, _flag("--shard", metavar="I/N", help="Play share I of N, from 0; 'slurm' asks Slurm for both.")
+    ] = None,
+    backend: Annotated[
+        str, _flag("--backend", metavar="NAME", help="local, dask or slurm. [default: local]")
+    ] = "local",
+    scheduler: Annotated[
+        str | None, _flag("--scheduler", metavar="ADDRESS", help="Dask: join this cluster. [default: a local one]")
+    ] = None,
+    tasks: Annotated[
+        int | None, _flag("--tasks", metavar="N", help="Slurm: tasks in the job array. [default: 16]")
+    ] = None,
+    partition: Annotated[str | None, _flag("--partition", metavar="NAME", help="Slurm: the partition.")] = None,
+    walltime: Annotated[str | None, _flag("--walltime", metavar="TIME", help="Slurm: a task's time limit.")] = None,
+    sbatch: Annotated[
+        list[str] | None, _flag("--sbatch", metavar="OPTION", help="Slurm: any sbatch option, as --sbatch=--mem=2G.")
+    ] = None,
+) -> Options:
+    passed = [f"--{name}={value}" for name, value in (("partition", partition), ("time", walltime)) if value]
+    return Options(
+        out=out,
+        jobs=jobs,
+        shard=None if shard is None else parse_shard(shard),
+        backend=backend.lower(),
+        scheduler=scheduler,
+        tasks=tasks,
+        sbatch=(*passed, *(sbatch or ())),
+        command=tuple(sys.argv),
+    )
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    if text.lower() == "slurm":
+        return _slurm_shard()
+    if match := re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text):
+        return int(match[1]), int(match[2])
+    raise InputError(f"--shard must be I/N, such as 0/4, or the word slurm; not {text!r}")
+
+
+def _slurm_shard() -> tuple[int, int]:
+    """This process's place among a job array's tasks, and among the processes that srun started in each."""
+
+    def number(name: str, default: int) -> int:
+        value = os.environ.get(f"SLURM_{name}", "")
+        return int(value) if value.isdecimal() else default
+
+    ranks = number("STEP_NUM_TASKS", 0)
+    if not ranks and number("ARRAY_TASK_ID", -1) < 0:
+        raise InputError("--shard slurm works only inside a Slurm job array or under srun")
+    first, step = number("ARRAY_TASK_MIN", 0), max(number("ARRAY_TASK_STEP", 1), 1)
+    index, count = ((number(f"ARRAY_TASK_{name}", 0) - first) // step for name in ("ID", "MAX"))
+    if number("ARRAY_TASK_COUNT", count + 1) != count + 1:
+        raise InputError("--shard slurm needs an array without gaps; otherwise give --shard $SLURM_ARRAY_TASK_ID/N")
+    return (index * ranks + number("PROCID", 0), (count + 1) * ranks) if ranks else (index, count + 1)
+
+
+def batch_command(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a Typer command the shared flags, which reach it as its keyword argument `batch`."""
+    shared = inspect.signature(_options).parameters
+    own = [entry for entry in inspect.signature(command, eval_str=True).parameters.values() if entry.name != "batch"]
+
+    @functools.wraps(command)
+    def with_flags(**values: Any) -> None:
+        skip_pandas()
+        options = _options(**{name: values.pop(name) for name in shared})
+        command(**values, batch=options)
+
+    parameters = [entry.replace(kind=entry.KEYWORD_ONLY) for entry in (*own, *shared.values())]
+    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {entry.name: entry.annotation for entry in parameters}
+    return with_flags
+
+
+def run_and_summarise(job: Job, options: Options) -> Run:
+    """Play the job, write summary.json and print the summary."""
+    with _stopping_at_once():
+        try:
+            run = run_batch(job, options)
+        except Unfinished as failure:
+            _close(failure.run, options)
+            raise
+        return _close(run, options)
+
+
+def _close(run: Run, options: Options) -> Run:
+    if options.shard and len(run.wanted) > _SHARD_SUMMARY_ROWS and not run.finished:
+        summary.show_state(run)
+    else:
+        run, figures = summary.save(run)
+        summary.show(run, figures)
+    return run
+
+
+@contextlib.contextmanager
+def _stopping_at_once() -> Iterator[None]:
+    """On Ctrl-C, SIGTERM or a hang-up, let the batch store what it has, and then leave."""
+    received: list[int] = []
+
+    def interrupt(number: int, _frame: object) -> None:
+        received.append(number)
+        if len(received) == 1 or number == signal.SIGINT:  # Slurm may send its SIGTERM twice
+            raise KeyboardInterrupt
+
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        numbers.append(signal.SIGHUP)
+    in_main = threading.current_thread() is threading.main_thread()
+    before = {number: signal.signal(number, interrupt) for number in numbers if in_main}
+    try:
+        yield
+    except KeyboardInterrupt:
+        try:
+            messages.print("Stopped. Finished work is kept, and the same command with the same seed carries on.")
+            sys.stdout.flush()
+        finally:
+            # A thread may be deep in a kernel, whose code an orderly exit would unload under it.
+            os._exit(128 + (received[0] if received else signal.SIGINT))
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,38 @@
+"""`hexdive summary`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jobs import shell
+from pipeline.batch import Run, summary
+from pipeline.batch.hooks import hook
+from pipeline.batch.tables import skip_pandas
+from pipeline.errors import InputError
+from pipeline.terminal import messages
+
+app = shell.new_app()
+
+
+@app.command()
+def summarise(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print the main table for a spreadsheet.")] = False,
+) -> None:
+    """Summarise a run, and name what an unfinished one lacks."""
+    if as_json and as_csv:
+        raise InputError("choose one of --json and --csv")
+    skip_pandas()
+    run = Run(folder)
+    figures = summary.summarise(run)
+    if as_json:
+        sys.stdout.write(summary.as_json(figures))
+    elif as_csv:
+        summary.write_csv(hook(run.game, "summary").table(run, figures), sys.stdout)
+        if not run.finished:
+            messages.print(f"warning: the run is unfinished; it lacks {run.layout.unit} {run.missing}")
+    else:
+        summary.show(run, figures)

@@ -1,0 +1,1 @@
+"""A fourth game, with nothing to compile and faults to order."""
