@@ -45,7 +45,7 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True, eq=False, slots=True, repr=False)
 class Step:
-    """Make one with `join`, `cases`, `using`, `pair` or `cut`. A step used twice is a lemma, written once."""
+    """Make one with `join`, `cases`, `using`, `pair`, `dead` or `cut`. A step that is used twice is a lemma."""
 
     rule: str
     side: Side
@@ -114,6 +114,13 @@ def pair(one: Cell, other: Cell, step: Step, *, given: Iterable[Cell] = ()) -> S
     extra, both = mask_of(given), mask_of([one, other])
     needs = step.needs_mask & ~both | extra
     return Step("pair", step.side, step.ends, needs, (step.carrier_mask | both) & ~needs, extra, (one, other, step))
+
+
+def dead(cell: Cell, step: Step, *, given: Iterable[Cell] = ()) -> Step:
+    """A cell that no Red path needs, so Blue's `step` may count on it."""
+    extra = mask_of(given)
+    needs = step.needs_mask & ~mask_of([cell]) | extra
+    return Step("dead", "blue", None, needs, step.carrier_mask & ~needs, extra, (cell, step))
 
 
 def cut(cells: Iterable[Cell]) -> Step:

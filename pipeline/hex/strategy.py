@@ -73,7 +73,7 @@ class Strategy:
             fact = todo.pop()
             if not fact.carrier & ~self._counted:
                 continue
-            if fact.pair and not fact.pair & self._counted:
+            if fact.pair.bit_count() == 2 and not fact.pair & self._counted:
                 self._pairs.append(fact.pair)
             self._counted |= fact.pair
             if fact.answers:

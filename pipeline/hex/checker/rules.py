@@ -18,7 +18,7 @@ class Fact(NamedTuple):
     needs: int
     carrier: int
     parts: tuple["Fact", ...] = ()  # these hold side by side
-    pair: int = 0  # two captured cells
+    pair: int = 0  # two captured cells, or one dead cell
     # (the opponent's moves, the reply, what then holds); after a kill that is None, as this fact still holds
     answers: tuple[tuple[int, int, "Fact | None"], ...] = ()
 
@@ -58,12 +58,14 @@ class Facts:
             fact = self._join("red" if rule == "join" else "blue", words, given)
         elif rule == "pair" and len(words) == 3 and len(clauses) == 1:
             fact = self._pair(self.cells(words[:1]), self.cells(words[1:2]), self.step(words[2]), given)
+        elif rule == "dead" and len(words) == 2 and len(clauses) == 1:
+            fact = self._dead(self.cells(words[:1]), self.step(words[1]), given)
         elif rule == "using" and len(words) == 2 and len(clauses) == 1:
             fact = self._using(self.step(words[0]), self.step(words[1]), given)
         elif rule == "cut" and len(clauses) == 1:
             fact = self._cut(self.cells(words) | given)
         else:
-            raise Fault("expected a well-formed `join`, `blue-join`, `cases`, `using`, `pair` or `cut`")
+            raise Fault("expected a well-formed `join`, `blue-join`, `cases`, `using`, `pair`, `dead` or `cut`")
         self.known[label] = fact
 
     def _join(self, side: str, words: list[str], needs: int) -> Fact:
@@ -147,6 +149,13 @@ class Facts:
         self._require_dead(other, one, inner.goal, needs, carrier)
         return Fact(inner.goal, needs, carrier, (inner,), one | other)
 
+    def _dead(self, cell: int, inner: Fact, given: int) -> Fact:
+        if inner.goal != CUT:
+            raise Fault("`dead` may be used only towards a cut")
+        needs = inner.needs & ~cell | given
+        self._require_dead(cell, 0, CUT, needs, inner.carrier)
+        return Fact(CUT, needs, inner.carrier & ~needs, (inner,), cell)
+
     def _cut(self, stones: int) -> Fact:
         if self.board.reach(UPPER, ~stones) & LOWER:
             raise Fault("Red still has a path past these cells")
@@ -159,4 +168,4 @@ class Facts:
             raise Fault("Blue may use `pair` and `kill` only towards a cut")
         red, blue = (unused, own) if goal == CUT else (own, unused)
         if cell & (killer | goal[1]) or not board.is_dead(cell, red | board.stones, blue):
-            raise Fault(f"{board.names(cell)} is not dead after {board.names(killer)}")
+            raise Fault(f"{board.names(cell)} is not dead" + f" after {board.names(killer)}" * bool(killer))

@@ -1,0 +1,1 @@
+"""The Hex search. Start at `memory` for the data, and at `search` for the method."""

@@ -1,0 +1,116 @@
+"""The layout of one search's memory.
+
+A node is a terminal (0 and 1), a group of Red stones that the goal gives, or an empty cell. Red joins 0 to 1 in the
+graph RED, and Blue joins 0 to 1 in the graph BLUE, where they stand for the two banks. A position is each side's set of
+stones: both hold 0 and 1. Steps, positions and threats are numbered from 1, and 0 means none.
+"""
+
+RED, BLUE = 0, 1
+PLAIN = 2  # Red's graph without the links that a goal assumes; cells are judged dead in this one
+SPAN = 512  # the most nodes
+WIDTHS = (1, 2, 8)  # the words in a set of nodes
+
+BLOCK = 512  # lemmas in one block of the index
+MAX_FULLS, MAX_SEMIS, MAX_ENTRIES, MAX_OFFERS = 16, 32, 16384, 256
+STEP_MARGIN = 4 * SPAN  # more words than one step can have
+
+# The rules of a step. Its words are nodes, and negated steps:
+JOIN = 0  # the chain
+CASES = 1  # move, step for each threat; then cell, killer for each kill
+PAIR = 2  # cell, cell, step
+DEAD = 3  # cell, step
+CUT = 4  # none: the stones are its needs
+MIRROR = 5  # step, which is to be seen in the diagram's mirror
+
+# Slots of `count`. The pools come first, and `room` has their sizes.
+STEPS, WORDS, POSITIONS, MOVES, THREATS, RED_LEMMAS, BLUE_LEMMAS = range(7)
+NODES, SYMMETRIC, FULL, DEPTH, ROOT_MOVER, FILLS, ENTRIES, OFFERS, WORK = range(7, 16)
+
+# Slots of `given`.
+FIXED, CELLS, ROOT_RED, ROOT_BLUE = range(4)
+
+# name: (kind of item, rows, columns). Rows that are a word grow with that pool.
+TABLES: dict[str, tuple[str, int | str, int]] = {
+    "count": ("i8", 16, 1),
+    "room": ("i8", 7, 1),
+    "knob": ("f8", 64, 1),
+    # The goal.
+    "given": ("nodes", 4, 1),
+    "touch": ("nodes", 3, SPAN),
+    "mirror": ("i4", SPAN, 1),
+    # graph.py
+    "layer": ("nodes", SPAN, 1),
+    # steps.py
+    "step_needs": ("nodes", "steps", 1),
+    "step_carrier": ("nodes", "steps", 1),
+    "step_goal": ("i4", "steps", 1),
+    "step_rule": ("i4", "steps", 1),
+    "step_start": ("i4", "steps", 1),
+    "step_is_lemma": ("i4", "steps", 1),
+    "step_hash": ("i4", "steps", 1),
+    "step_next": ("i4", "steps", 1),
+    "step_bucket": ("i4", "steps", 1),
+    "word": ("i4", "words", 1),
+    # lemmas.py
+    "lemma_step": ("i4", "lemmas", 2),
+    "lemma_uses": ("lemmas", "slices", 1),
+    "lemma_needs": ("lemmas", "slices", 1),
+    # offers.py
+    "offer_region": ("nodes", MAX_OFFERS, 1),
+    "offer_cost": ("nodes", MAX_OFFERS, 1),
+    "offer_item": ("i4", MAX_OFFERS, 1),
+    "picked": ("i4", MAX_OFFERS, 1),
+    # inferior.py
+    "reach": ("nodes", SPAN, 1),
+    "killers": ("nodes", 2, SPAN),
+    "fill": ("i4", SPAN, 3),
+    "kill": ("i4", SPAN, 2),
+    # connections.py
+    "direct": ("nodes", 2, SPAN),
+    "near": ("nodes", SPAN, 1),
+    "groups": ("nodes", 2, 1),
+    "anchor": ("i4", 2, 2 * SPAN),
+    "queue": ("i4", SPAN, 1),
+    "entry_carrier": ("nodes", MAX_ENTRIES, 1),
+    "entry": ("i4", MAX_ENTRIES, 6),
+    "fulls": ("i4", 2 * SPAN, 1),
+    "full_common": ("nodes", 2 * SPAN, 1),
+    "full_carrier": ("nodes", 2 * SPAN, MAX_FULLS),
+    "full_entry": ("i4", 2 * SPAN, MAX_FULLS),
+    "semis": ("i4", 2 * SPAN, 1),
+    "semi_common": ("nodes", 2 * SPAN, 1),
+    "semi_carrier": ("nodes", 2 * SPAN, MAX_SEMIS),
+    "semi_entry": ("i4", 2 * SPAN, MAX_SEMIS),
+    "branch": ("i4", MAX_SEMIS, 1),
+    # ordering.py
+    "wires": ("nodes", SPAN, 1),
+    "conductance": ("f4", SPAN * SPAN, 1),
+    "voltage": ("f8", SPAN, 1),
+    "current": ("f8", 2, SPAN),
+    "score": ("f8", SPAN, 1),
+    "gain": ("nodes", SPAN, 1),
+    # positions.py
+    "stones": ("nodes", "positions", 2),
+    "must_play": ("nodes", "positions", 1),
+    "mover": ("i4", "positions", 1),
+    "result": ("i4", "positions", 1),
+    "first_move": ("i4", "positions", 1),
+    "end_move": ("i4", "positions", 1),
+    "last_threat": ("i4", "positions", 1),
+    "lemmas_seen": ("i4", "positions", 2),
+    "edge": ("f4", "positions", 1),
+    "to_win": ("f8", "positions", 1),
+    "to_lose": ("f8", "positions", 1),
+    "position_hash": ("i4", "positions", 1),
+    "position_next": ("i4", "positions", 1),
+    "position_bucket": ("i4", "positions", 1),
+    "move_cell": ("i4", "moves", 1),
+    "move_child": ("i4", "moves", 1),
+    "move_weight": ("f4", "moves", 1),
+    "threat_step": ("i4", "threats", 1),
+    "threat_before": ("i4", "threats", 1),
+    # search.py
+    "line": ("i4", SPAN, 1),
+    "win_bound": ("f8", SPAN, 1),
+    "lose_bound": ("f8", SPAN, 1),
+}

@@ -1,0 +1,121 @@
+"""Depth-first proof-number search, with moves weighted by how good they look.
+
+`to_win` and `to_lose` estimate the work left to prove that a position's mover wins, and loses. The search stays under
+a position until either passes its bound. The line being searched is kept in memory, so a search can stop and go on.
+"""
+
+import numpy as np
+
+from kernels.hex.compiling import inline
+from kernels.hex.inferior import before_fill
+from kernels.hex.lemmas import learn
+from kernels.hex.memory import BLUE, DEPTH, FULL, MOVES, POSITIONS, RED, ROOT_BLUE, ROOT_MOVER, ROOT_RED, SPAN
+from kernels.hex.ordering import LAST_RESORT
+from kernels.hex.positions import catch_up, concede, note, position_of
+from kernels.hex.sets import Nodes
+from kernels.hex.tables import Memory, memory_at
+from kernels.jit import kernel
+
+_ENDLESS = 1e300
+
+
+@inline
+def _after(m: Memory, position: int, move: int) -> tuple[Nodes, Nodes]:
+    red, blue = m.stones[position, RED], m.stones[position, BLUE]
+    return (red | m.move_cell[move], blue) if m.mover[position] == RED else (red, blue | m.move_cell[move])
+
+
+@inline
+def _collect(m: Memory, position: int) -> None:
+    """Take in the children that have been solved, here or by way of another parent."""
+    for move in range(m.first_move[position], m.end_move[position]):
+        solved = m.result[m.move_child[move]]
+        if solved and not m.result[position] and m.move_cell[move] in m.must_play[position]:
+            red, blue = _after(m, position, move)
+            step = before_fill(m, solved, red, blue)
+            learn(m, step)
+            note(m, position, step)
+
+
+@inline
+def _weigh(m: Memory, position: int) -> tuple[int, float, float, float]:
+    """Update the estimates. Return the best move or -1, its factors in them, and the runner-up's cost of winning."""
+    best, best_factor, best_share = -1, 1.0, 1.0
+    least, second, total = _ENDLESS, _ENDLESS, 0.0
+    top, rank_factor, share = 0.0, 1.0, 1.0
+    for move in range(m.first_move[position], m.end_move[position]):
+        if m.move_cell[move] not in m.must_play[position]:
+            continue
+        if best < 0:
+            top = m.move_weight[move]
+        factor = m.move_weight[move] / top
+        if factor > LAST_RESORT:
+            break
+        factor *= rank_factor
+        child = m.move_child[move]
+        cost = factor * (m.to_lose[child] if child else m.knob[18] / m.edge[position])
+        total += share * (m.to_win[child] if child else m.knob[18] * m.edge[position])
+        if cost < least or best < 0:
+            best, best_factor, best_share, least, second = move, factor, share, cost, least
+        elif cost < second:
+            second = cost
+        rank_factor *= m.knob[19 + m.mover[position]]
+        share *= m.knob[21]
+    m.to_win[position], m.to_lose[position] = least, total
+    return best, best_factor, best_share, second
+
+
+@kernel
+def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
+    """Work on the root for some turns. Return the winner's step, or 0 to be called again unless FULL is set.
+
+    Set DEPTH to -1 to start on a new root.
+    """
+    m = memory_at(addresses, width)
+    depth, arrived = m.count[DEPTH], False
+    for _ in range(turns):
+        if m.count[FULL] or m.count[POSITIONS] + 2 > m.room[POSITIONS] or m.count[MOVES] + SPAN > m.room[MOVES]:
+            m.count[FULL] = 1
+            break
+        if depth < 0:
+            depth = 0
+            m.line[0] = position_of(m, m.given[ROOT_RED], m.given[ROOT_BLUE], m.count[ROOT_MOVER])
+            m.win_bound[0] = m.lose_bound[0] = _ENDLESS
+            continue
+        position = m.line[depth]
+        _collect(m, position)
+        if not m.result[position] and m.end_move[position]:
+            catch_up(m, position)
+        if m.count[FULL]:
+            break
+        if m.result[position]:
+            if not depth:
+                step = before_fill(m, m.result[position], m.given[ROOT_RED], m.given[ROOT_BLUE])
+                learn(m, step)
+                return 0 if m.count[FULL] else step
+            depth, arrived = depth - 1, False
+            continue
+        move, factor, share, second = _weigh(m, position)
+        if move < 0:
+            concede(m, position)
+            continue
+        over = m.to_win[position] >= m.win_bound[depth] or m.to_lose[position] >= m.lose_bound[depth]
+        if over and depth and not arrived:  # on arrival always go on, so that rounding cannot stall the search
+            depth -= 1
+            continue
+        child = m.move_child[move]
+        if not child:
+            red, blue = _after(m, position, move)
+            child = m.move_child[move] = position_of(m, red, blue, 1 - m.mover[position])
+            arrived = False
+            if m.to_lose[child]:
+                continue
+            m.win_bound[depth + 1] = m.lose_bound[depth + 1] = 0.0  # a first visit only sets its estimates
+        else:
+            arrived = True
+            m.lose_bound[depth + 1] = min(m.win_bound[depth], second * m.knob[22]) / factor
+            m.win_bound[depth + 1] = m.to_win[child] + (m.lose_bound[depth] - m.to_lose[position]) / share
+        depth += 1
+        m.line[depth] = child
+    m.count[DEPTH] = depth
+    return 0

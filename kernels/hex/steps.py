@@ -1,0 +1,66 @@
+"""The store of proof steps. Two steps with the same goal, needs and carrier are one, so proofs share all they can."""
+
+from kernels.hex.compiling import inline, inner
+from kernels.hex.memory import FIXED, FULL, SPAN, STEP_MARGIN, STEPS, WORDS
+from kernels.hex.sets import Nodes, digest
+from kernels.hex.tables import Memory, Table
+
+
+@inline
+def goal_of(side: int, one: int, other: int) -> int:
+    return side + 2 * (one * SPAN + other if one < other else other * SPAN + one)
+
+
+@inline
+def side_of(m: Memory, step: int) -> int:
+    return m.step_goal[step] & 1
+
+
+@inline
+def hash_of(one: Nodes, other: Nodes, extra: int) -> int:
+    word = digest(one)
+    word = (word ^ word >> 29) + digest(other) + extra
+    return (word ^ word >> 32) * 0x2545F4914F6CDD1D >> 33 & 0x7FFFFFFF
+
+
+@inline
+def bucket_mask(count: int) -> int:
+    """A hash table has as many buckets as the largest power of two in its count, so it touches no more than it needs."""
+    for shift in (1, 2, 4, 8, 16):
+        count |= count >> shift
+    return count >> 1
+
+
+@inner
+def enter(buckets: Table, following: Table, hashes: Table, item: int) -> None:
+    """Put the newest item, whose hash is stored, in a chained hash table."""
+    mask, start = bucket_mask(item + 1), item
+    if mask != bucket_mask(item):
+        start = 1
+        for bucket in range(mask + 1):
+            buckets[bucket] = 0
+    for each in range(start, item + 1):
+        following[each] = buckets[hashes[each] & mask]
+        buckets[hashes[each] & mask] = each
+
+
+@inner
+def finish(m: Memory, rule: int, goal: int, needs: Nodes, carrier: Nodes) -> int:
+    """Make a step of the words written since the last one. With no room left, set FULL; the answer is then void."""
+    needs -= m.given[FIXED]
+    carrier -= needs
+    new, code = m.count[STEPS], hash_of(needs, carrier, goal)
+    step = m.step_bucket[code & bucket_mask(new)]
+    while step and not (m.step_needs[step] == needs and m.step_carrier[step] == carrier and m.step_goal[step] == goal):
+        step = m.step_next[step]
+    if not step and (new + 2 > m.room[STEPS] or m.count[WORDS] + STEP_MARGIN > m.room[WORDS]):
+        m.count[FULL] = step = 1
+    if step:
+        m.count[WORDS] = m.step_start[new]
+        return step
+    m.step_needs[new], m.step_carrier[new] = needs, carrier
+    m.step_goal[new], m.step_rule[new], m.step_hash[new] = goal, rule, code
+    m.step_start[new + 1] = m.count[WORDS]
+    m.count[STEPS] = new + 1
+    enter(m.step_bucket, m.step_next, m.step_hash, new)
+    return new

@@ -1,0 +1,131 @@
+"""One goal's search: its memory, and questions put to the kernel in short slices."""
+
+import mmap
+import time
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from kernels.hex import memory as layout
+from kernels.hex.search import advance
+from pipeline.errors import HexdiveError
+from pipeline.hex.diagram import Cell, Side
+from pipeline.hex.goal import Goal
+from pipeline.textfile import MEGABYTE
+
+SIDES: tuple[Side, Side] = ("red", "blue")
+_SLICE_S = 0.02
+# The size of each pool, for each position that the search has room for.
+_SHARES = {"positions": 1, "steps": 6, "words": 32, "moves": 8, "threats": 4, "lemmas": 1}
+_MAX_POSITIONS = 60_000_000  # words are numbered with 31 bits
+KNOBS = [2, 128, 12, 2, 0.5, 2, 1, 1, 1, 0.01, 1, 1, 0, 1, 0, 1, 4, 4, 1, 1.3, 1.3, 0.8, 1.5]
+
+
+class Answer(NamedTuple):
+    winner: Side
+    move: Cell | None  # the stone that the step lacks, if any
+    step: int
+
+
+def width_of(goal: Goal) -> int:
+    return next(words for words in layout.WIDTHS if len(goal.names) <= 64 * words)
+
+
+class Search:
+    """Lemmas are kept from one question to the next."""
+
+    def __init__(self, goal: Goal, memory_mb: float) -> None:
+        self.goal, self.words = goal, width_of(goal)
+        self.tables = self._allocate(memory_mb)
+        self._addresses = np.array([table.ctypes.data for table in self.tables.values()], np.int64)
+        self._count = self.tables["count"]
+        self._count[[layout.STEPS, layout.POSITIONS, layout.MOVES, layout.THREATS]] = 1
+        self._count[layout.NODES] = len(goal.names)
+        self.tables["knob"][: len(KNOBS)] = KNOBS
+        self._store("given", layout.FIXED, range(goal.fixed))
+        self._store("given", layout.CELLS, range(goal.fixed, len(goal.names)))
+        for row, graph in ((layout.RED, goal.red), (layout.BLUE, goal.blue), (layout.PLAIN, goal.plain)):
+            for node, others in enumerate(graph):
+                self._store("touch", row * layout.SPAN + node, others)
+        if goal.mirror:
+            self._count[layout.SYMMETRIC] = 1
+            self.tables["mirror"][: len(goal.names)] = goal.mirror[layout.RED]
+        advance(self._addresses, (0,) * self.words, 0)  # any compiling happens here, before a clock starts
+
+    @property
+    def positions(self) -> int:
+        return int(self._count[layout.POSITIONS]) - 1
+
+    @property
+    def is_full(self) -> bool:
+        return bool(self._count[layout.FULL])
+
+    def ask(
+        self, to_move: Side, stop: Callable[[], bool], red: Collection[Cell] = (), blue: Collection[Cell] = ()
+    ) -> Answer | None:
+        """Who wins with these stones added? None if memory ran out, or `stop` said so first."""
+        stones = [{self.goal.number[cell] for cell in cells} for cells in (red, blue)]
+        self._store("given", layout.ROOT_RED, stones[layout.RED] | set(range(self.goal.fixed)))
+        self._store("given", layout.ROOT_BLUE, stones[layout.BLUE] | {0, 1})
+        self._count[layout.ROOT_MOVER], self._count[layout.DEPTH] = SIDES.index(to_move), -1
+        step, turns = 0, 8
+        while not step:
+            if self.is_full or stop():
+                return None
+            started = time.perf_counter()
+            step = advance(self._addresses, (0,) * self.words, turns)
+            turns = turns * 2 if time.perf_counter() - started < _SLICE_S / 2 else max(turns // 2, 1)
+        side = int(self.tables["step_goal"][step]) & 1
+        needs = self.masks("step_needs", [step])[0]
+        lacking = [cell for cell in self.goal.cells if needs >> self.goal.number[cell] & 1]
+        return Answer(SIDES[side], next((cell for cell in lacking if cell not in (red, blue)[side]), None), step)
+
+    def spare_move(self, step: int, taken: Collection[Cell] = ()) -> Cell | None:
+        """A first move for a winner who needs none: an extra stone never hurts, and is best in the carrier."""
+        carrier = self.masks("step_carrier", [step])[0]
+        free = [cell for cell in self.goal.cells if cell not in taken]
+        return max(free, key=lambda cell: carrier >> self.goal.number[cell] & 1, default=None)
+
+    def masks(self, table: str, rows: "list[int] | np.ndarray") -> list[int]:
+        """Sets of nodes, as integers."""
+        words = self.tables[table].reshape(-1, self.words)[rows]
+        return words[:, 0].tolist() if self.words == 1 else [int.from_bytes(row.tobytes(), "little") for row in words]
+
+    def _store(self, table: str, row: int, nodes: Iterable[int]) -> None:
+        mask = sum(1 << node for node in nodes).to_bytes(8 * self.words, "little")
+        self.tables[table][row * self.words : (row + 1) * self.words] = np.frombuffer(mask, np.uint64)
+
+    def _allocate(self, memory_mb: float) -> dict[str, np.ndarray]:
+        """Tables in one block of zeros. The system supplies a page only when the search first touches it."""
+        kinds = {"nodes": ("u8", self.words), "lemmas": ("u8", layout.BLOCK // 64)}
+
+        def sizes(positions: int) -> tuple[dict[str, int], list[tuple[str, np.dtype, int]]]:
+            pools = {pool: share * positions + 2 * layout.STEP_MARGIN for pool, share in _SHARES.items()}
+            pools["slices"] = 2 * len(self.goal.names) * (pools["lemmas"] // layout.BLOCK + 1)
+            shapes = []
+            for name, (kind, rows, columns) in layout.TABLES.items():
+                dtype, items = kinds.get(kind, (kind, 1))
+                shapes.append(
+                    (name, np.dtype(dtype), items * columns * (pools[rows] if isinstance(rows, str) else rows))
+                )
+            return pools, shapes
+
+        def total(positions: int) -> int:
+            return sum(dtype.itemsize * items + 128 for _, dtype, items in sizes(positions)[1])
+
+        each = (total(1 << 20) - total(0)) / (1 << 20)
+        positions = min(max(int((memory_mb * MEGABYTE - total(0)) / each), 0), _MAX_POSITIONS)
+        try:
+            block = mmap.mmap(-1, total(positions), access=mmap.ACCESS_COPY)
+        except OSError as error:
+            raise HexdiveError(f"cannot reserve {memory_mb:g} MB for the search: {error.strerror}") from None
+        pools, shapes = sizes(positions)
+        tables, offset = {}, 0
+        for name, dtype, items in shapes:
+            tables[name] = np.frombuffer(block, dtype, items, offset)
+            offset += (dtype.itemsize * items + 127) // 64 * 64
+        tables["room"][:] = [
+            pools[pool] for pool in ("steps", "words", "positions", "moves", "threats", *["lemmas"] * 2)
+        ]
+        return tables
