@@ -20,7 +20,7 @@ from pipeline.batch.tables import skip_pandas
 from pipeline.errors import InputError
 from pipeline.terminal import messages
 
-_SHARD_SUMMARY_ROWS = 10**7  # past this, a thousand shards must not each read the whole run
+_SHARD_SUMMARY_ROWS = 10**8  # the most that all shards together read for summaries of an unfinished run
 
 
 def _flag(*names: str, metavar: str, help: str) -> Any:
@@ -52,6 +52,8 @@ def _options(
         list[str] | None, _flag("--sbatch", metavar="OPTION", help="Slurm: any sbatch option, as --sbatch=--mem=2G.")
     ] = None,
 ) -> Options:
+    if task := os.environ.pop("HEXDIVE_TASK", None):  # one of the tasks that --backend slurm submitted
+        return Options(out=out, shard=parse_shard(task), command=tuple(sys.argv))
     passed = [f"--{name}={value}" for name, value in (("partition", partition), ("time", walltime)) if value]
     return Options(
         out=out,
@@ -119,7 +121,7 @@ def run_and_summarise(job: Job, options: Options) -> Run:
 
 
 def _close(run: Run, options: Options) -> Run:
-    if options.shard and len(run.wanted) > _SHARD_SUMMARY_ROWS and not run.finished:
+    if options.shard and options.shard[1] * len(run.wanted) > _SHARD_SUMMARY_ROWS and not run.finished:
         summary.show_state(run)
     else:
         run, figures = summary.save(run)

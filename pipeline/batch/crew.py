@@ -13,8 +13,7 @@ from collections.abc import Callable, Iterator
 
 from pipeline.batch import play
 from pipeline.batch.job import Job, Options
-from pipeline.batch.numbers import Numbers
-from pipeline.batch.plan import Plan
+from pipeline.batch.plan import Chunk, Plan
 from pipeline.batch.play import Outcome
 from pipeline.batch.workers import Worker, WorkerDied, Workers, usable_cpus
 from pipeline.errors import HexdiveError, InputError
@@ -68,14 +67,14 @@ class Crew:
 
         threading.Thread(target=guarded, daemon=True).start()
 
-    def _play_next(self, player: Callable[[Numbers], Outcome]) -> bool:
+    def _play_next(self, player: Callable[[Chunk], Outcome]) -> bool:
         """Have one chunk played. False when there is none left."""
         chunk = self._plan.take()
         if chunk is None:
             return False
         started = time.monotonic()
         try:
-            outcome = player(chunk.numbers)
+            outcome = player(chunk)
         except WorkerDied as death:
             outcome = Outcome(seconds=time.monotonic() - started + _WORTH_A_POOL_SECONDS, failure=str(death))
         self._deliver(outcome)  # before the report, or the plan could look finished with rows still on their way
@@ -120,13 +119,13 @@ class LocalCrew(Crew):
 
     def _play_here(self) -> None:
         fatal = (InputError, BrokenPipeError) if self._options.verbose else (InputError,)  # as in `-v | head`
-        while not self._relieved.is_set() and self._play_next(lambda numbers: play.play(self._job, numbers, fatal)):
+        while not self._relieved.is_set() and self._play_next(lambda chunk: play.play(self._job, chunk, fatal)):
             pass
         self._parent_done.set()
 
     def _play_there(self, worker: Worker, relieves: bool) -> None:
-        def player(numbers: Numbers) -> Outcome:
-            outcome = worker.call(play.play_loaded, self._name, numbers, None)
+        def player(chunk: Chunk) -> Outcome:
+            outcome = worker.call(play.play_loaded, self._name, chunk, None)
             assert outcome is not None
             return outcome
 

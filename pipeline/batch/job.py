@@ -144,3 +144,9 @@ class Options:
             raise InputError("--backend slurm makes its own shards; leave out --shard and set --tasks")
         if self.verbose and self.backend != "local":
             raise InputError("-v plays in this process, so it needs --backend local")
+
+
+def with_flags(command: tuple[str, ...], *flags: str) -> tuple[str, ...]:
+    """A command line with more flags, which override its own."""
+    end = command.index("--") if "--" in command else len(command)
+    return (*command[:end], *flags, *command[end:])

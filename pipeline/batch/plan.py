@@ -9,6 +9,7 @@ CHUNK_SECONDS = 0.5
 MAX_CHUNK = 1 << 16
 ATTEMPTS = 3
 
+_CHUNKS_A_SECOND = 100  # the most that one parent is asked to handle
 _STRIPES_PER_DOUBLING = 16
 _ALWAYS_NARROWED = 3
 _NARROWING_SECONDS = 10.0
@@ -32,6 +33,7 @@ def share(wanted: Numbers, index: int, count: int, block: int) -> Numbers:
 @dataclass(frozen=True)
 class Chunk:
     numbers: Numbers
+    seconds: float = CHUNK_SECONDS  # how long it is meant to take
     failures: int = 0
 
 
@@ -59,6 +61,10 @@ class Plan:
         with self._changed:
             return len(self._todo) * (self._seconds / self._games if self._games else float("inf")) if self._todo else 0
 
+    @property
+    def _chunk_seconds(self) -> float:
+        return max(CHUNK_SECONDS, self.width / _CHUNKS_A_SECOND)
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
@@ -77,7 +83,7 @@ class Plan:
             size = min(self._size, len(self._todo) // (2 * self.width) + 1) if self.width > 1 else self._size
             numbers = self._todo.at(Numbers.span(0, size))
             self._todo -= numbers
-            return Chunk(numbers)
+            return Chunk(numbers, self._chunk_seconds)
 
     def report(self, chunk: Chunk, played: Numbers, seconds: float, failure: str | None) -> None:
         with self._changed:
@@ -87,11 +93,11 @@ class Plan:
                 self._todo |= rest
                 # Sums that fade, as a mean of recent chunks would be thrown by one very long game.
                 self._games, self._seconds = 0.8 * self._games + len(played), 0.8 * self._seconds + seconds
-                fitting = int(CHUNK_SECONDS * self._games / max(self._seconds, 1e-9))
+                fitting = int(self._chunk_seconds * self._games / max(self._seconds, 1e-9))
                 self._size = max(1, min(fitting, 4 * self._size, self._largest))
             elif rest:
                 self._wasted += max(seconds, 0.002)
-                self._retry(Chunk(rest, chunk.failures + 1), failure)
+                self._retry(Chunk(rest, failures=chunk.failures + 1), failure)
             self._changed.notify_all()
 
     def _retry(self, chunk: Chunk, failure: str) -> None:

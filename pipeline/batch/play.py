@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from pipeline.batch.job import Job
 from pipeline.batch.numbers import Numbers
-from pipeline.batch.plan import CHUNK_SECONDS
+from pipeline.batch.plan import Chunk
 from pipeline.batch.tables import column, conform
 from pipeline.errors import HexdiveError, InputError
 from pipeline.machine import cpu_name
@@ -38,22 +38,22 @@ class Outcome:
     hardware: str | None = None
 
 
-def play(job: Job, numbers: Numbers, fatal: tuple[type[Exception], ...] = (InputError,)) -> Outcome:
+def play(job: Job, chunk: Chunk, fatal: tuple[type[Exception], ...] = (InputError,)) -> Outcome:
     """Play until the chunk is done or its time is up, so that a stretch of slow games is shared out and stored."""
     layout, outcome, started = job.layout, Outcome(hardware=_hardware()), time.monotonic()
     main, best = [], []
     try:
-        pieces = job.play(numbers.array())
+        pieces = job.play(chunk.numbers.array())
         try:
             for piece in pieces:
                 rows = conform(piece.main, layout.schema)
-                if not numbers.holds(column(rows, layout.key)).all():
+                if not chunk.numbers.holds(column(rows, layout.key)).all():
                     raise ValueError("play gave a row that was not asked for")
                 if layout.best and piece.best is not None:
                     best.append(conform(piece.best, layout.best.schema))
                 main.append(rows)
                 outcome.files |= piece.files
-                if len(rows) and time.monotonic() - started > 2 * CHUNK_SECONDS:
+                if len(rows) and time.monotonic() - started > 2 * chunk.seconds:
                     break
         finally:
             getattr(pieces, "close", lambda: None)()
@@ -87,8 +87,8 @@ def load(name: str, pickled: bytes) -> None:
                 del _jobs[old]
 
 
-def play_loaded(name: str, numbers: Numbers, pickled: bytes | None = None) -> Outcome | None:
+def play_loaded(name: str, chunk: Chunk, pickled: bytes | None = None) -> Outcome | None:
     """Play a chunk of a job that was loaded before; None if this worker has yet to be sent it."""
     if pickled is not None:
         load(name, pickled)
-    return play(job, numbers) if (job := _jobs.get(name)) else None
+    return play(job, chunk) if (job := _jobs.get(name)) else None

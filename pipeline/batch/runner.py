@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import secrets
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from pipeline.batch import manifest as manifests
 from pipeline.batch.crew import Crew, LocalCrew
 from pipeline.batch.folder import default_folder, open_run
 from pipeline.batch.intake import InOrder, Intake
-from pipeline.batch.job import Job, Options
+from pipeline.batch.job import Job, Options, with_flags
 from pipeline.batch.manifest import Manifest
 from pipeline.batch.numbers import Numbers
 from pipeline.batch.plan import MAX_CHUNK, Plan, share
@@ -54,12 +55,6 @@ def choose_seed(seed: int | None, options: Options) -> int:
     return seed
 
 
-def with_flags(command: tuple[str, ...], *flags: str) -> tuple[str, ...]:
-    """A command line with more flags, which override its own."""
-    end = command.index("--") if "--" in command else len(command)
-    return (*command[:end], *flags, *command[end:])
-
-
 def command_line(command: tuple[str, ...]) -> str:
     return shlex.join([Path(command[0]).name, *command[1:]]) if command else ""
 
@@ -69,13 +64,13 @@ def run_batch(job: Job, options: Options | None = None) -> Run:
     options = options or Options()
     if job.stopper() and (options.shard or options.backend == "slurm"):
         raise InputError("--sprt decides on games in order, so it cannot be used with --shard or --backend slurm")
-    crew = _crew(options)
+    play_all = _back_end(options)
     asked = Manifest.of(job, command_line(options.command))
     run = open_run(Path(options.out) if options.out else default_folder(asked), asked)
     wanted = share(asked.wanted, *options.shard, run.layout.block) if options.shard else asked.wanted
     with writing(run.path):
         Store(run).settle(everyone=True)
-        failed = _Session(job, options, run, wanted).play_all(crew)
+        failed = play_all(job, options, run, wanted)
     run = Run(run.path)
     if failed:
         lines = [f"  {run.layout.unit} {numbers}: {cause}" for cause, numbers in list(failed.items())[:_CAUSES_SHOWN]]
@@ -85,8 +80,22 @@ def run_batch(job: Job, options: Options | None = None) -> Run:
     return run
 
 
-def _crew(options: Options) -> type[Crew]:
-    return LocalCrew
+def _back_end(options: Options) -> Callable[[Job, Options, Run, Numbers], dict[str, Numbers]]:
+    """What plays the wanted numbers and returns those that failed, by cause. It is found before any work is done."""
+    if options.backend == "slurm":
+        from pipeline.batch import slurm
+
+        slurm.check_usable(options)
+        return lambda *work: slurm.Watcher(*work).play_all()
+    crew: type[Crew] = LocalCrew
+    if options.backend == "dask":
+        try:
+            from pipeline.batch.dask import DaskCrew
+        except ImportError as error:
+            install = "pip install 'hexdive[dask]', or in a clone, pip install '.[dask]'"
+            raise InputError(f"--backend dask needs Dask ({error}): {install}") from None
+        crew = DaskCrew
+    return lambda *work: _Session(*work).play_all(crew)
 
 
 class _Session:

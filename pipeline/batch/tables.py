@@ -166,6 +166,6 @@ def skip_pandas() -> None:
 
     sys.meta_path.insert(0, finder := NoPandas())
     try:
-        pa.array(np.zeros(1))  # PyArrow looks once, and remembers
+        pa.chunked_array([np.zeros(1), [0.0]]).to_numpy()  # PyArrow looks once, and remembers
     finally:
         sys.meta_path.remove(finder)
