@@ -1,0 +1,218 @@
+"""Hosts one outside agent for one game. It is run as a script, and needs only the standard library of Python 3.6.
+
+Its argument is a JSON object that says what to import and which pipes to use. Each line from the referee is a JSON
+call, and each gets a line of JSON back. The first reply is to the import.
+"""
+
+import builtins
+import faulthandler
+import fcntl
+import importlib
+import importlib.util
+import json
+import os
+import random
+import signal
+import sys
+import time
+import types
+from typing import Any
+
+# Editors add imports of these by mistake, and an interpreter may lack them: they need Tk or Windows, or were removed.
+DISPENSABLE = {
+    "aifc", "asynchat", "asyncore", "audioop", "binhex", "cgi", "cgitb", "chunk", "crypt", "curses", "distutils",
+    "formatter", "idlelib", "imghdr", "imp", "lib2to3", "macpath", "mailcap", "msilib", "nis", "nntplib", "ossaudiodev",
+    "parser", "pipes", "smtpd", "sndhdr", "spwd", "sunau", "symbol", "telnetlib", "tkinter", "turtle", "turtledemo",
+    "uu", "winsound", "xdrlib",
+}  # fmt: skip
+
+cpu_clock = time.process_time  # taken now, in case the agent replaces it
+
+
+class Missing(types.ModuleType):
+    """Stands for a module that is missing, and for anything in it. Importing from it works; calling it does not."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return Missing(self.__name__ + "." + name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        raise ImportError(self.__name__ + " is not available in this Python; name another with python=")
+
+
+def excuse_missing_modules(root: str) -> None:
+    real_import = builtins.__import__
+
+    def lenient_import(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        try:
+            return real_import(name, globals, locals, fromlist, level)
+        except ImportError:
+            importer, top = (globals or {}).get("__file__") or "", name.partition(".")[0]
+            if level or top not in DISPENSABLE or not importer.startswith(root) or "site-packages" in importer:
+                raise
+            return Missing(name if fromlist else top)
+
+    setattr(builtins, "__import__", lenient_import)  # noqa: B010
+
+
+class NumpySeeder:
+    """Seeds NumPy at the moment that `numpy.random` is imported, so an agent without NumPy never waits for it."""
+
+    def __init__(self, entropy: random.Random) -> None:
+        self.entropy = entropy
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name != "numpy.random":
+            return None
+        sys.meta_path.remove(self)
+        spec: Any = importlib.util.find_spec(name)
+        run_module = spec.loader.exec_module
+
+        def run_and_seed(module: Any) -> None:
+            run_module(module)
+            self.seed(module)
+
+        spec.loader.exec_module = run_and_seed
+        return spec
+
+    def seed(self, module: Any) -> None:
+        module.seed(self.entropy.getrandbits(32))
+        for name in ("bit_generator", "_bit_generator"):  # where default_rng() gets its entropy
+            if hasattr(module, name):
+                getattr(module, name).randbits = self.entropy.getrandbits
+
+
+def seed_everything(seed: int) -> None:
+    entropy, real_seed = random.Random(seed), random.Random.seed
+
+    def reseed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        real_seed(self, entropy.getrandbits(64) if a is None else a, version)
+
+    shared = getattr(random.random, "__self__")  # noqa: B009
+    setattr(random.Random, "seed", reseed)  # noqa: B010
+    random.seed = shared.seed
+    random.seed()
+    if "numpy.random" in sys.modules:
+        NumpySeeder(entropy).seed(sys.modules["numpy.random"])
+    else:
+        sys.meta_path.insert(0, NumpySeeder(entropy))
+
+
+def die_with_referee(lifeline: int) -> None:
+    """Have the system signal this process group when the referee's end of the pipe closes, however that happens."""
+    if sys.platform.startswith("linux"):
+        fcntl.fcntl(lifeline, getattr(fcntl, "F_SETSIG", 10), signal.SIGKILL)
+    else:
+        signal.signal(signal.SIGIO, lambda number, frame: os.killpg(0, signal.SIGKILL))
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def load(setup: dict) -> Any:
+    sys.path[0] = setup["root"]
+    sys.path.extend(setup["fallbacks"])
+    sys.argv[:] = ["referee"]
+    excuse_missing_modules(setup["root"])
+    # The top of the package is loaded from its file, since its name may be a library's, or not a name at all.
+    top = setup["module"].partition(".")[0]
+    spec: Any = importlib.util.spec_from_file_location(top, setup["top_file"]) if setup["top_file"] else None
+    if spec:
+        sys.modules[top] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[top])
+    return getattr(importlib.import_module(setup["module"]), setup["class"])
+
+
+def describe(action: Any) -> dict:
+    """An action as the course's referee reads it. `form` is left out if that referee would call it ill formed."""
+    whole = action if isinstance(action, tuple) and action else (action,)
+    try:
+        reply: dict = {"shown": repr(whole)[:200]}
+    except Exception:
+        return {"shown": "something with no repr"}
+    kind, numbers = whole[0], whole[1:]
+    if isinstance(kind, str) and (kind, *map(type, numbers)) in (("STEAL",), ("PLACE", int, int)):
+        reply["form"] = list(numbers)
+    return reply
+
+
+def failure(error: BaseException) -> dict:
+    import traceback
+
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame[0] != __file__ and not frame[0].startswith("<frozen")
+    ]
+    lines = traceback.format_list(frames[-4:]) + traceback.format_exception_only(type(error), error)
+    text = "".join(line[:600] for line in lines).rstrip()
+    return {"failed": "memory" if isinstance(error, MemoryError) else "crash", "message": text}
+
+
+def peak_memory() -> float:
+    """The most resident memory so far, in MB, or 0 where the system does not say."""
+    try:
+        with open("/proc/self/status", "rb") as status:
+            return int(status.read().partition(b"VmHWM:")[2].split()[0]) / 1024
+    except (OSError, IndexError):
+        return 0.0
+
+
+def forget_peak_memory() -> None:
+    try:
+        with open("/proc/self/clear_refs", "w") as control:
+            control.write("5")
+    except OSError:
+        pass
+
+
+class Host:
+    def __init__(self, setup: dict) -> None:
+        self.setup = setup
+        self.player_class: Any = None
+        self.player: Any = None
+
+    def answer(self, call: list) -> dict:
+        # Strings are interned because some agents compare them with `is`.
+        name, *args = [sys.intern(part) if isinstance(part, str) else part for part in call]
+        if name == "import":
+            self.player_class = load(self.setup)
+            forget_peak_memory()
+            return {"python": "{}.{}".format(*sys.version_info)}
+        if name == "action":
+            return describe(self.player.action())
+        if name == "init":
+            self.player = self.player_class(*args)
+        else:
+            self.player.turn(args[0], tuple(args[1:]))
+        return {}
+
+
+def main() -> None:
+    setup = json.loads(sys.argv[1])
+    for pipe in ("calls", "replies", "lifeline"):
+        os.set_inheritable(setup[pipe], False)
+    die_with_referee(setup["lifeline"])
+    # The referee sends this signal before it kills an agent, to learn where it was.
+    faulthandler.register(signal.SIGUSR1, setup["replies"], all_threads=False)
+    seed_everything(setup["seed"])
+    host, pid, calls = Host(setup), os.getpid(), os.fdopen(setup["calls"])
+    line = '["import"]'
+    while line:
+        try:
+            reply = host.answer(json.loads(line))
+        except BaseException as error:
+            reply = failure(error)
+        if os.getpid() != pid:  # a fork of the agent's has wandered back here
+            os._exit(0)
+        for stream in (sys.__stdout__, sys.__stderr__):
+            if stream and not stream.closed:
+                stream.flush()
+        times = os.times()
+        reply.update(cpu=cpu_clock() + times.children_user + times.children_system, peak=peak_memory())
+        os.write(setup["replies"], json.dumps(reply).encode() + b"\n")
+        line = calls.readline()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,176 @@
+"""Where an outside agent is, how to import it, and which files it is made of."""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.errors import InputError
+from pipeline.textfile import MEGABYTE
+
+MAX_FILES, MAX_BYTES = 5000, 256 * MEGABYTE
+
+_STANDIN = Path(__file__).with_name("standin")
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+import|import[ \t]+([\w., \t]+))", re.MULTILINE)
+_FILE_NAME = re.compile(r"""["']([\w./ -]{1,200}\.\w{1,8})["']""")
+_WRITE_MODE = re.compile(r"""[,=(]\s*["'][wax][bt+]*["']""")
+_FIND = "import importlib.util as u, sys; s = u.find_spec(sys.argv[1]); print(s.origin if s else '')"
+
+
+@dataclass(frozen=True)
+class Package:
+    """An agent's code. `root` holds its top package, and is both its working folder and the first on its path."""
+
+    root: Path
+    top: Path  # the folder or file of the top package
+    module: str
+    fallbacks: tuple[Path, ...]  # searched after the interpreter's own path
+
+    def setup(self) -> dict[str, object]:
+        top_file = self.top / "__init__.py" if self.top.is_dir() else self.top
+        return {
+            "root": str(self.root),
+            "module": self.module,
+            "top_file": str(top_file) if top_file.is_file() else None,
+            "fallbacks": [str(folder) for folder in (*self.fallbacks, _STANDIN)],
+        }
+
+    def content(self) -> dict[Path, str]:
+        """A hash for each file of the package, of what it imports from beside it, and of the data that these name."""
+        hashes: dict[Path, str] = {}
+        waiting, written, size = [self.top], set(), 0
+        for part in waiting:
+            for file in _files(part):
+                size += file.stat().st_size
+                if len(hashes) >= MAX_FILES or size > MAX_BYTES:
+                    raise InputError(f"is larger than the limit of {MAX_FILES} files or {MAX_BYTES // MEGABYTE} MB")
+                hashes[file] = file_hash(file)
+                if file.suffix == ".py":
+                    source = _source(file)
+                    waiting += [found for found in dict.fromkeys(self._needs(source)) if found not in waiting]
+                    for line in filter(_WRITE_MODE.search, source.splitlines()):
+                        written |= {Path(name).name for name in _FILE_NAME.findall(line)}
+        return {file: digest for file, digest in hashes.items() if file.suffix == ".py" or file.name not in written}
+
+    def _needs(self, source: str) -> Iterator[Path]:
+        for module in _imports(source):
+            for folder in (self.root, *self.fallbacks):
+                if found := _module_path(folder, module):
+                    yield found
+                    break
+        for name in _FILE_NAME.findall(source):
+            if not name.startswith("/") and os.path.isfile(self.root / name):
+                yield Path(os.path.abspath(self.root / name))
+
+
+def locate(target: str, python: str) -> Package:
+    """Find an agent that is named by a path, or by a module here or on the interpreter's path."""
+    path = _existing(target) or _installed(target, python)
+    if path is None:
+        raise InputError("no such file, folder or module, and no built-in agent has that name")
+    if path.name == "__init__.py":
+        path = path.parent
+    if path.is_dir() and not (path / "__init__.py").is_file():
+        if not (path / "player.py").is_file():
+            inside = sorted(found.parent.name for found in path.glob("*/__init__.py"))
+            hint = f"; name a package inside it: {', '.join(inside[:8])}" if inside else ""
+            raise InputError(f"this folder has no __init__.py or player.py{hint}")
+        path /= "player.py"
+    if path.is_file() and path.suffix != ".py":
+        raise InputError("expected a Python package or a .py file")
+
+    top = path
+    while (top.parent / "__init__.py").is_file() and top.parent.name.isidentifier():
+        top = top.parent
+    if top.name == "player.py" and top.parent.name.isidentifier() and _imports_its_folder(top):
+        top = top.parent
+    names = [_own_name(top), *path.relative_to(top).with_suffix("").parts] if path != top else [_own_name(top)]
+    # Other places that the course's referee could have been started from.
+    here = Path.cwd()
+    between = [folder for folder in top.parent.parents if here in folder.parents]
+    fallbacks = (*[top] * top.is_dir(), *between, here)
+    return Package(top.parent, top, ".".join(names), fallbacks)
+
+
+def file_hash(file: Path) -> str:
+    with open(file, "rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _existing(target: str) -> Path | None:
+    plain = os.path.expanduser(target)
+    for name in (plain, plain.replace("\\", "/"), plain.replace(".", "/").strip("/")):
+        for candidate in (f"{name}/__init__.py", f"{name}.py", name):
+            if name and os.path.exists(candidate):
+                return Path(os.path.abspath(candidate))
+    return None
+
+
+def _installed(target: str, python: str) -> Path | None:
+    if not all(part.isidentifier() for part in target.split(".")):
+        return None
+    top, *rest = target.split(".")
+    try:
+        found = subprocess.run([python, "-c", _FIND, top], capture_output=True, stdin=subprocess.DEVNULL, timeout=120)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    origin = os.fsdecode(found.stdout).strip()
+    if not origin.endswith(".py"):
+        return None
+    return _existing(os.path.join(os.path.dirname(origin), *rest) if rest else origin)
+
+
+def _own_name(top: Path) -> str:
+    """The name that a package imports itself by, which is not its folder's if that is a repository or was renamed."""
+    if (top / "__init__.py").is_file():
+        split = [module.partition(".") for module in _imports(_source(top / "__init__.py"))]
+        names = [first for first, _, rest in split if rest and _module_path(top, rest) and not _module_path(top, first)]
+        names = [name for name in names if name not in (*sys.stdlib_module_names, "numpy", "scipy", "referee")]
+        if names and top.name not in names:
+            return names[0]
+    return (top.name if top.is_dir() else top.stem).replace(".", "_")
+
+
+def _imports_its_folder(file: Path) -> bool:
+    source = _source(file)
+    relative = re.search(r"^[ \t]*from[ \t]+\.", source, re.MULTILINE)
+    return bool(relative) or any(module.partition(".")[0] == file.parent.name for module in _imports(source))
+
+
+def _source(file: Path) -> str:
+    with open(file, encoding="utf-8-sig", errors="replace") as stream:
+        return stream.read(4 * MEGABYTE)
+
+
+def _imports(source: str) -> Iterator[str]:
+    for origin, listed in _IMPORT.findall(source):
+        yield from [origin] if origin else (part.split()[0] for part in listed.split(",") if part.strip())
+
+
+def _module_path(folder: Path, module: str) -> Path | None:
+    """The first package or file on the way to a module. Plain folders on that way may hold anything, and are passed."""
+    for name in filter(None, module.split(".")):
+        folder /= name
+        if os.path.isfile(folder / "__init__.py"):
+            return folder
+        if os.path.isfile(f"{folder}.py"):
+            return Path(f"{folder}.py")
+    return folder if os.path.isdir(folder) and any(folder.glob("*.py")) else None
+
+
+def _files(part: Path) -> Iterator[Path]:
+    """The files at or under a path, but for hidden ones, logs, caches, environments and our own runs."""
+    if part.is_file() and part.suffix != ".log":
+        yield part
+    for folder, folders, names in os.walk(part):
+        if "pyvenv.cfg" in names or ("manifest.json" in names and "games" in folders):
+            folders.clear()
+            continue
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__pycache__")
+        for name in sorted(names):
+            if not name.startswith(".") and not name.endswith((".log", ".pyc", "~")) and Path(folder, name).is_file():
+                yield Path(folder, name)

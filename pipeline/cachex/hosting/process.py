@@ -1,0 +1,268 @@
+"""An outside agent's seat: a process running `host.py`, watched from here.
+
+Time is CPU time, so a busy machine costs an agent nothing. One that sleeps uses none, so the time that it spends
+with nothing to run is counted apart. Both that and memory are sampled while we wait for a reply.
+"""
+
+import contextlib
+import json
+import os
+import re
+import secrets
+import selectors
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from pipeline.cachex.game import COLOURS, Game
+from pipeline.cachex.hosting.package import Package
+from pipeline.cachex.seat import Answer, Forfeit, Seat, course_action
+from pipeline.errors import InputError
+from pipeline.textfile import MEGABYTE
+
+OUTPUT_KEPT = 8192  # bytes, from the end
+LEAST_IDLE_SECONDS = 2.0
+LEAST_IMPORT_SECONDS = 10.0
+IMPORT_MEGABYTES = 1024.0  # on top of the limit for the game
+
+_TICK = 0.02
+_HOST = str(Path(__file__).with_name("host.py"))
+_MARK = "HEXDIVE_SEAT"
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class OutsideSeat(Seat):
+    """The process starts at once, so that two agents import side by side. With `attached`, it shares our terminal."""
+
+    def __init__(
+        self,
+        package: Package,
+        player: str,
+        python: str,
+        seed: int,
+        seconds: float | None,
+        megabytes: float | None,
+        attached: bool = False,
+    ) -> None:
+        if os.name != "posix":
+            raise InputError("outside agents need Linux or macOS; on Windows, use WSL")
+        self.seconds, self.megabytes = seconds, megabytes
+        self.python_version = ""
+        self._may_wait = attached and os.isatty(0)  # for a person at the keyboard
+        self._loaded = self._healthy = False
+        self._cpu_before = self._resident_before = self._peak_before = self._idle_s = 0.0
+        self._received, self._printed, self._cut = b"", b"", False
+        self._mark = secrets.token_hex(8)
+        self._older = set(psutil.pids())
+
+        (calls, self._calls), (self._replies, replies), (lifeline, self._lifeline) = os.pipe(), os.pipe(), os.pipe()
+        pipes = {"calls": calls, "replies": replies, "lifeline": lifeline}
+        try:
+            self._process = subprocess.Popen(
+                [python, "-B", _HOST, json.dumps({**package.setup(), **pipes, "class": player, "seed": seed})],
+                cwd=package.root,
+                env=self._environment(seed, attached),
+                stdin=None if attached else subprocess.DEVNULL,
+                stdout=None if attached else subprocess.PIPE,
+                stderr=None if attached else subprocess.STDOUT,
+                pass_fds=tuple(pipes.values()),
+                start_new_session=True,
+            )
+        except OSError as error:
+            for pipe in (self._calls, self._replies, self._lifeline):
+                os.close(pipe)
+            raise InputError(f"{python} cannot be started: {error.strerror}") from None
+        finally:
+            for pipe in pipes.values():
+                os.close(pipe)
+        self._selector = selectors.PollSelector() if sys.platform == "linux" else selectors.DefaultSelector()
+        self._selector.register(self._replies, selectors.EVENT_READ)
+        if self._process.stdout:
+            self._selector.register(self._process.stdout, selectors.EVENT_READ)
+
+    def _environment(self, seed: int, attached: bool) -> dict[str, str]:
+        environment = {**os.environ, **_ONE_THREAD, _MARK: self._mark, "PYTHONHASHSEED": str(seed % 2**32)}
+        environment["PYTHONIOENCODING"] = "utf-8:backslashreplace"
+        environment.pop("PYTHONSAFEPATH", None)
+        if not attached:
+            environment.pop("PYTHONUNBUFFERED", None)  # a system call for each print would go on its clock
+        if paths := environment.get("PYTHONPATH"):
+            environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
+        return environment
+
+    def load(self) -> None:
+        reply = self._reply()
+        self.python_version = reply["python"]
+        self._cpu_before, self._peak_before = reply["cpu"], reply["peak"]
+        self._resident_before = self._usage()[1]
+        self._loaded, self._idle_s, self.peak_mb = True, 0.0, 0.0
+
+    def begin(self, colour: int, n: int) -> None:
+        self._call("init", COLOURS[colour], n)
+
+    def ask(self, game: Game) -> Answer:
+        reply = self._call("action")
+        return Answer(tuple(reply["form"]) if "form" in reply else None, reply["shown"])
+
+    def tell(self, game: Game) -> None:
+        self._call("turn", COLOURS[1 - game.mover], *course_action(game.actions[-1], game.n))
+
+    def close(self) -> None:
+        os.close(self._calls)
+        try:
+            if self._healthy:  # let it leave by itself, and close its files
+                self._read_while_open(1.0)
+        finally:
+            self._kill()
+            self._read_while_open(0.1)
+            self._selector.close()
+            os.close(self._replies)
+            os.close(self._lifeline)
+            if self._process.stdout:
+                self._process.stdout.close()
+        if self._printed:
+            self.output = "[earlier output was dropped]\n" * self._cut + self._printed.decode(errors="replace")
+
+    def _call(self, *call: object) -> dict[str, Any]:
+        with contextlib.suppress(BrokenPipeError):  # the wait for a reply explains it
+            os.write(self._calls, json.dumps(call).encode() + b"\n")
+        return self._reply()
+
+    def _reply(self) -> dict[str, Any]:
+        self._healthy, sampled = False, time.monotonic()
+        while b"\n" not in self._received:
+            if self._replies not in self._selector.get_map():
+                raise self._ended()
+            self._read(_TICK)
+            if b"\n" not in self._received and (waited := time.monotonic() - sampled) >= _TICK:
+                if self._process.poll() is not None and not self._selector.select(0):
+                    raise self._ended()
+                cpu, resident, idle = self._usage()
+                # If we were kept waiting ourselves, we know nothing of the time in between.
+                self._idle_s += min(waited, 2 * _TICK) * (idle and not self._may_wait)
+                self._enforce(cpu, resident, running=True)
+                sampled = time.monotonic()
+        line, _, self._received = self._received.partition(b"\n")
+        try:
+            reply = json.loads(line)
+            cpu, peak = reply["cpu"], reply["peak"]
+        except (ValueError, TypeError, KeyError):
+            raise Forfeit(self, "crash", "wrote to the pipe that its host replies on") from None
+        if self._loaded:
+            if not peak:
+                peak = self._usage()[1]
+            self._enforce(cpu, peak if peak > self._peak_before else 0.0, running=False)
+        if "failed" in reply:
+            raise Forfeit(self, reply["failed"], _storable(reply["message"]))
+        self._healthy = True
+        return {**reply, "shown": _storable(reply.get("shown", ""))}
+
+    def _enforce(self, cpu: float, resident: float, running: bool) -> None:
+        seconds, megabytes = self.seconds, self.megabytes
+        cpu, resident = cpu - self._cpu_before, resident - self._resident_before
+        if self._loaded:
+            self.cpu_s, self.peak_mb = max(self.cpu_s, cpu), max(self.peak_mb or 0.0, resident)
+        else:
+            seconds = seconds and max(seconds, LEAST_IMPORT_SECONDS)
+            megabytes = megabytes and megabytes + IMPORT_MEGABYTES
+        if megabytes and resident > megabytes:
+            reason, message = "memory", f"used more than its {megabytes:g} MB of memory"
+        elif seconds and cpu > seconds:
+            reason, message = "time", f"used more than its {seconds:g} s of CPU time"
+        elif seconds and self._idle_s > (patience := max(seconds, LEAST_IDLE_SECONDS)):
+            reason, message = "time", f"slept or waited for more than {patience:g} s"
+        else:
+            return
+        message += "" if self._loaded else " while it was imported"
+        raise Forfeit(self, reason, "\n".join([*self._whereabouts(), message] if running else [message]))
+
+    def _whereabouts(self) -> list[str]:
+        """Stop the agent, and return the end of its stack."""
+        self._process.send_signal(signal.SIGUSR1)
+        for _ in range(10):
+            self._read(0.01)
+            if b" in <module>\n" in self._received or b"  ...\n" in self._received:
+                break
+        self._kill()
+        frames = re.findall(r'^  File ".*', self._received.decode(errors="replace"), re.MULTILINE)
+        return [frame for frame in frames if "host.py" not in frame and "<frozen" not in frame][3::-1]
+
+    def _ended(self) -> Forfeit:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        self._kill()
+        self._read_while_open(0.1)
+        status = self._process.returncode
+        how = f"exited with status {status}" if status >= 0 else f"was ended by a signal: {signal.strsignal(-status)}"
+        last_words = [] if self._loaded else self._printed.decode(errors="replace").splitlines()[-4:]
+        return Forfeit(self, "crash", "\n".join([*last_words, f"its process {how}"]))
+
+    def _read(self, timeout: float) -> None:
+        for key, _ in self._selector.select(timeout):
+            data = os.read(key.fd, 1 << 16)
+            if not data:
+                self._selector.unregister(key.fileobj)
+            elif key.fd == self._replies:
+                self._received = (self._received + data)[-MEGABYTE:]
+            else:
+                self._cut |= len(self._printed) + len(data) > OUTPUT_KEPT
+                self._printed = (self._printed + data)[-OUTPUT_KEPT:]
+
+    def _read_while_open(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self._selector.get_map() and time.monotonic() < deadline:
+            self._read(_TICK)
+
+    def _family(self) -> Iterator[psutil.Process]:
+        """The host, and every process that the agent started, even one that left its session."""
+        for pid in set(psutil.pids()) - self._older | {self._process.pid}:
+            with contextlib.suppress(psutil.Error, OSError):
+                member = psutil.Process(pid)
+                if os.getsid(pid) == self._process.pid or member.environ().get(_MARK) == self._mark:
+                    yield member
+
+    def _usage(self) -> tuple[float, float, bool]:
+        """The family's CPU seconds and resident MB, and whether none of it wants to run."""
+        cpu, resident, idle = 0.0, 0.0, True
+        for member in self._family():
+            with contextlib.suppress(psutil.Error, OSError):
+                cpu += sum(member.cpu_times()[:4])
+                if member.pid == self._process.pid:
+                    resident += member.memory_info().rss / MEGABYTE
+                else:  # a fork shares most of its pages with the host
+                    resident += member.memory_full_info().uss / MEGABYTE
+                idle = idle and not _wants_to_run(member)
+        return cpu, resident, idle
+
+    def _kill(self) -> None:
+        if self._process.returncode is None:
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        for _ in range(100):  # again and again, since one may be starting another
+            living = 0
+            for member in self._family():
+                with contextlib.suppress(psutil.Error):
+                    living += member.status() != psutil.STATUS_ZOMBIE
+                    member.kill()
+            if not living:
+                break
+            time.sleep(0.002)
+
+
+def _wants_to_run(process: psutil.Process) -> bool:
+    """Whether any thread is running, or waiting for a CPU or the disk."""
+    if sys.platform != "linux":
+        return bool(process.status() == psutil.STATUS_RUNNING)
+    threads = Path(f"/proc/{process.pid}/task").iterdir()
+    return any((thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D") for thread in threads)
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,53 @@
+"""One game between two seats, as a tournament plays it."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from pipeline.cachex.game import COLOURS, Game, IllegalAction
+from pipeline.cachex.seat import Answer, Forfeit, Seat
+
+
+@contextlib.contextmanager
+def seated(*makers: Callable[[], Seat]) -> Iterator[list[Seat]]:
+    with contextlib.ExitStack() as stack:
+        yield [stack.enter_context(contextlib.closing(make())) for make in makers]
+
+
+def apply(game: Game, seat: Seat, answer: Answer) -> None:
+    try:
+        game.play(answer.action(game))
+    except IllegalAction as error:
+        raise Forfeit(seat, "illegal", f"illegal action {answer.shown}: {error}") from None
+
+
+def announce(game: Game, seat: Seat) -> None:
+    """Tell a player the last action. Once the board has decided the game, nothing that it does can change that."""
+    try:
+        seat.tell(game)
+    except Forfeit:
+        if not game.result:
+            raise
+
+
+def play_game(red: Callable[[], Seat], blue: Callable[[], Seat], n: int, opening: Sequence[int]) -> dict[str, Any]:
+    """Play from an opening, which only built-in agents can be given, and return the columns that play decides."""
+    game, message = Game(n, opening), None
+    with seated(red, blue) as seats:
+        try:
+            for seat in seats:
+                seat.load()
+            for colour, seat in enumerate(seats):
+                seat.begin(colour, n)
+            while not game.result:
+                mover = seats[game.mover]
+                apply(game, mover, mover.ask(game))
+                for seat in seats:
+                    announce(game, seat)
+            result, reason = game.result, game.reason
+        except Forfeit as forfeit:
+            result, reason, message = COLOURS[1 - seats.index(forfeit.seat)], forfeit.reason, forfeit.message
+    row = {"result": result, "reason": reason, "actions": game.actions, "message": message}
+    for colour, seat in zip(COLOURS, seats, strict=True):
+        row |= {f"{colour}_cpu_s": seat.cpu_s, f"{colour}_peak_mb": seat.peak_mb, f"{colour}_output": seat.output}
+    return row
