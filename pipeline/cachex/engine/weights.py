@@ -1,0 +1,92 @@
+"""The engine's weights file: a title line, a line of JSON, the network's bytes, and a CRC-32 of all that."""
+
+import dataclasses
+import hashlib
+import json
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kernels.cachex.engine.network import NETWORK, new_record
+from kernels.cachex.engine.search import TUNING, WIN
+from pipeline import textfile
+from pipeline.cachex.game import SIZES
+from pipeline.errors import HexdiveError, InputError
+
+SHIPPED = Path(__file__).with_name("shipped.weights")
+VERSION = 1
+
+_TITLE = b"hexdive cachex weights"
+_MAX_TUNING = 1000
+_MAX_FLOAT = 1000
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Weights:
+    network: np.ndarray  # one NETWORK record
+    tuning: dict[str, int] = dataclasses.field(default_factory=lambda: dict(TUNING))
+    book: dict[int, list[int]] = dataclasses.field(default_factory=dict)  # see `book.compute`
+
+    def encode(self) -> bytes:
+        settings = json.dumps({"tuning": self.tuning, "book": self.book}, separators=(",", ":"))
+        body = b"%s %d\n%s\n%s" % (_TITLE, VERSION, settings.encode(), self.network.tobytes())
+        return body + _checksum(body)
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.encode()).hexdigest()[:16]
+
+    def save(self, path: Path) -> None:
+        draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
+        try:
+            draft.write_bytes(self.encode())
+            draft.replace(path)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise HexdiveError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def load(path: textfile.Source = SHIPPED) -> Weights:
+    return decode(textfile.read_bytes(path, 5 * textfile.MEGABYTE), textfile.source_name(path))
+
+
+def decode(data: bytes, name: str) -> Weights:
+    title = re.match(rb"%s (\d{1,6})\n" % _TITLE, data)
+    if not title:
+        raise InputError("is not a weights file of the engine; `hexdive train cachex` makes one", name)
+    if int(title[1]) > VERSION:
+        raise InputError(f"has format {int(title[1])}, and this release reads up to {VERSION}; upgrade hexdive", name)
+    line, _, body = data[title.end() : -4].partition(b"\n")
+    if data[-4:] != _checksum(data[:-4]) or len(body) != NETWORK.itemsize:
+        raise InputError("is damaged or cut short", name)
+    network = new_record(NETWORK)
+    network.view(np.uint8)[:] = np.frombuffer(body, np.uint8)
+    if not all((np.abs(network[layer]) <= _MAX_FLOAT).all() for layer in ("hidden", "value", "steer")):
+        raise InputError(f"holds a weight that is not a number from -{_MAX_FLOAT} to {_MAX_FLOAT}", name)
+    settings = textfile.parse_json(line.decode(errors="replace"), name, first_line=2)
+    if not (isinstance(settings, dict) and _is_tuning(settings.get("tuning")) and _is_book(settings.get("book"))):
+        raise InputError("the search's constants or the opening book are out of range", name, 2)
+    return Weights(network, settings["tuning"], {int(n): scores for n, scores in settings["book"].items()})
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4, "little")
+
+
+def _within(values: Any, low: int, high: int) -> bool:
+    return all(type(value) is int and low <= value <= high for value in values)
+
+
+def _is_tuning(tuning: Any) -> bool:
+    return isinstance(tuning, dict) and tuning.keys() == TUNING.keys() and _within(tuning.values(), 0, _MAX_TUNING)
+
+
+def _is_book(book: Any) -> bool:
+    lengths = {str(n): n * n for n in SIZES}
+    return isinstance(book, dict) and all(
+        isinstance(scores, list) and len(scores) == lengths.get(n) and _within(scores, -WIN, WIN)
+        for n, scores in book.items()
+    )
