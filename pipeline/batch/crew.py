@@ -21,6 +21,7 @@ from pipeline.errors import HexdiveError, InputError
 _TICK_SECONDS = 0.1
 _WORTH_A_POOL_SECONDS = 1.0  # about what starting a worker takes
 _START_ATTEMPTS = 5
+_JOIN_SECONDS = 10.0
 _BACKLOG = 16
 
 
@@ -32,6 +33,7 @@ class Crew:
         self._name = uuid.uuid4().hex
         self._inbox: queue.Queue[Outcome | BaseException | None] = queue.Queue(_BACKLOG)
         self._stopped = threading.Event()
+        self._threads: list[threading.Thread] = []
 
     def outcomes(self) -> Iterator[Outcome | None]:
         """Each chunk's outcome as it comes, and None every so often."""
@@ -49,6 +51,12 @@ class Crew:
         self._stopped.set()
         self._plan.close()
 
+    def join(self) -> None:
+        """After `close`, give a chunk in this process a moment to end: Python's exit can crash a thread in a kernel."""
+        deadline = time.monotonic() + _JOIN_SECONDS
+        for thread in list(self._threads):
+            thread.join(max(deadline - time.monotonic(), 0))
+
     def _start(self) -> None:
         raise NotImplementedError
 
@@ -65,7 +73,9 @@ class Crew:
             except BaseException as error:
                 self._deliver(error)
 
-        threading.Thread(target=guarded, daemon=True).start()
+        thread = threading.Thread(target=guarded, daemon=True)
+        thread.start()
+        self._threads.append(thread)
 
     def _play_next(self, player: Callable[[Chunk], Outcome]) -> bool:
         """Have one chunk played. False when there is none left."""
@@ -100,6 +110,7 @@ class LocalCrew(Crew):
 
     def close(self) -> None:
         super().close()
+        self._parent_done.set()
         self._workers.close()
 
     def _start(self) -> None:

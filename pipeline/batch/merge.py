@@ -52,7 +52,7 @@ def _copy(source: Run, store: Store) -> None:
 
 def _readable_rows(table: Table, path: Path, stem: str) -> pa.Table:
     try:
-        return table.read_file(path, stem)
+        return pa.concat_tables(table.groups(path, stem))
     except Damaged as damage:
         messages.print(printable(f"warning: {damage}. It is left out."))
         return pa.Table.from_batches([], table.schema)
@@ -65,11 +65,14 @@ def _loose_files(run: Run) -> list[Path]:
 
 
 def compact(path: str | os.PathLike[str]) -> Run:
-    """Fold every waiting piece into its table, and remove the drafts of killed writers. Safe while the run goes on."""
+    """Fold in every waiting piece, sort and pack each file, and remove killed writers' drafts. The run may go on."""
     run = Run(path)
     with writing(run.path):
         atomic.sweep(run.path)
-        Store(run).settle(everyone=True)
+        store = Store(run)
+        store.settle(everyone=True)
+        for stem in run.main.stems():
+            store.tidy(stem)
     return Run(path)
 
 

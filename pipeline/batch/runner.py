@@ -159,13 +159,16 @@ class _Session:
                         break
                     intake.write_if_due()
                     progress.show(self._done)
-        except BaseException:
+        except BaseException as error:
             with contextlib.suppress(OSError):
                 intake.write(wait=False)
+            if not isinstance(error, KeyboardInterrupt):
+                crew.join()
             raise
         if self._order:  # rows behind a game that failed
             intake.add(Outcome(main=self._order.held))
         intake.write(wait=True)
+        crew.join()
 
     def _stop_after(self, last: int) -> None:
         """The run is complete where the rule stopped it, so the rest is no longer missing."""

@@ -18,14 +18,15 @@ from pipeline.batch import atomic
 from pipeline.batch.manifest import Damaged
 from pipeline.batch.numbers import Numbers
 from pipeline.batch.run import Run
-from pipeline.batch.tables import BEST, Table, column, conform, select
+from pipeline.batch.tables import BEST, Table, column, conform, is_rising, select
 from pipeline.errors import HexdiveError
 from pipeline.terminal import messages, printable
 
 PENDING = "work/pending"
 
 _PIECE = re.compile(rf"([a-z_]+)\.([0-9]{{12,16}}|{BEST})\.[0-9a-f]+\.piece")
-_PIECES_AT_ONCE = 64
+_PIECES_AT_ONCE = 256
+_MAX_GROUPS = 64
 
 Slot = tuple[str, str]  # a file, as its table's name and its stem
 
@@ -55,7 +56,7 @@ class Store:
     def _put_piece(self, table: Table, stem: str, rows: pa.Table) -> None:
         if len(rows):
             piece = self.run.path / PENDING / f"{table.folder.name}.{stem}.{uuid.uuid4().hex}.piece"
-            atomic.write(self.run.path, piece, table.encode(self._one_each(table, [rows])))
+            atomic.write(self.run.path, piece, table.encode([self._one_each(table, [rows])]))
             self._unsettled.add((table.folder.name, stem))
 
     def pending(self) -> dict[Slot, set[Path]]:
@@ -93,19 +94,46 @@ class Store:
                 return
 
     def _fold(self, turn: atomic.Turn, table: Table, stem: str, pieces: list[Path]) -> None:
-        parts, folded = [self._read_or_set_aside(turn, table, table.path(stem), stem)], []
+        old = self._groups_or_set_aside(turn, table, table.path(stem), stem)
+        parts, folded = list(old), []
         for piece in pieces:
-            rows = self._read_or_set_aside(turn, table, piece, stem)
+            rows = pa.concat_tables(self._groups_or_set_aside(turn, table, piece, stem))
             parts.append(rows if table is self.run.main else self._of_stored_games(rows))
             if len(parts[-1]) == len(rows):
                 folded.append(piece)
         rows = self._one_each(table, parts)
         if stem == BEST:
             rows = select(rows, self.worth_keeping(rows).holds(column(rows, table.key)))
-        if len(rows) or len(parts[0]):
-            turn.replace(table.path(stem), table.encode(rows))
+        if len(rows) or len(old[0]):
+            groups = self._arrange(stem, old, rows) if table is self.run.main else [rows]
+            turn.replace(table.path(stem), table.encode(groups))
         for piece in folded:
             piece.unlink(missing_ok=True)
+
+    def _arrange(self, stem: str, old: list[pa.Table], rows: pa.Table) -> list[pa.Table]:
+        """The row groups for a file of the main table that is to hold `rows`.
+
+        Polars reads a footer and then opens the file again. So a growing file keeps its bytes where they are and gains
+        a group at the end, which leaves an older footer true. It is sorted once, when it is complete.
+        """
+        main = self.run.main
+        keys, before = column(rows, main.key), column(pa.concat_tables(old), main.key)
+        added = ~Numbers.of(before).holds(keys)
+        complete = not (self.run.wanted & main.span(stem)) - Numbers.of(keys)
+        needs_sorting = complete and not is_rising(np.append(before, keys[added]))
+        if needs_sorting or self.run.layout.retry or len(old) >= _MAX_GROUPS:
+            return [rows]
+        return [group for group in (*old, select(rows, added)) if len(group)]
+
+    def tidy(self, stem: str) -> None:
+        """Rewrite a file of the main table as one sorted row group, if it is not."""
+        main = self.run.main
+
+        def rewrite(turn: atomic.Turn) -> None:
+            if len(groups := self._groups_or_set_aside(turn, main, main.path(stem), stem)) > 1:
+                turn.replace(main.path(stem), main.encode([self._one_each(main, groups)]))
+
+        atomic.in_turn(self.run.path, f"{self.run.layout.name}.{stem}", rewrite)
 
     def _of_stored_games(self, records: pa.Table) -> pa.Table:
         """A record waits until its game is in the main table, so the two tables agree at every moment."""
@@ -119,7 +147,7 @@ class Store:
         """One row for each number, in order: the one that got furthest, and of equals the first."""
         rows = pa.concat_tables([conform(part, table.schema) for part in parts])
         keys = column(rows, table.key)
-        if (np.diff(keys) > 0).all():
+        if is_rising(keys):
             return rows
         if table is self.run.main and self.run.layout.retry:
             order = np.lexsort((-effort(rows, self.run.layout.retry), keys))
@@ -156,16 +184,17 @@ class Store:
             return table.read(stem)
         except Damaged:
             name, path = f"{table.folder.name}.{stem}", table.path(stem)
-            return atomic.in_turn(self.run.path, name, lambda turn: self._read_or_set_aside(turn, table, path, stem))
+            atomic.in_turn(self.run.path, name, lambda turn: self._groups_or_set_aside(turn, table, path, stem))
+            return table.read(stem)
 
-    def _read_or_set_aside(self, turn: atomic.Turn, table: Table, path: Path, stem: str) -> pa.Table:
+    def _groups_or_set_aside(self, turn: atomic.Turn, table: Table, path: Path, stem: str) -> list[pa.Table]:
         try:
-            return table.read_file(path, stem)
+            return table.groups(path, stem)
         except Damaged as damage:
             aside = self.run.path / "work" / "damaged" / f"{table.folder.name}.{stem}.{uuid.uuid4().hex[:8]}"
             turn.move(path, aside)
             messages.print(printable(f"warning: {damage}. It is now {aside}, and its rows count as missing."))
-            return pa.Table.from_batches([], table.schema)
+            return [pa.Table.from_batches([], table.schema)]
 
 
 def effort(rows: pa.Table, retry: str) -> np.ndarray:

@@ -68,36 +68,38 @@ class Table:
         for block in Numbers.of(blocks).array().tolist():
             yield self.stem(block * self.block), select(rows, blocks == block)
 
-    def encode(self, rows: pa.Table) -> memoryview:
-        stamp = json.dumps({"format": FORMAT, "run": self.digest})
-        words = [entry.name for entry in self.schema if entry.type == pa.string() or pa.types.is_dictionary(entry.type)]
+    def encode(self, groups: Sequence[pa.Table]) -> memoryview:
+        """A file with these row groups. Files that start with the same groups start with the same bytes."""
+        schema = self.schema.with_metadata({_STAMP: json.dumps({"format": FORMAT, "run": self.digest})})
+        words = [entry.name for entry in schema if entry.type == pa.string() or pa.types.is_dictionary(entry.type)]
         sink = pa.BufferOutputStream()
-        pq.write_table(
-            rows.replace_schema_metadata({_STAMP: stamp}),
-            sink,
-            compression="zstd",
-            use_dictionary=words,
-            write_page_checksum=True,
-        )
+        with pq.ParquetWriter(sink, schema, compression="zstd", use_dictionary=words, write_page_checksum=True) as file:
+            for rows in groups:
+                file.write_table(conform(rows, self.schema).combine_chunks())
         return memoryview(sink.getvalue())
 
     def read(self, stem: str, columns: Sequence[str] | None = None) -> pa.Table:
-        """A file's rows; none if there is no such file."""
-        return self.read_file(self.path(stem), stem, columns)
-
-    def read_file(self, path: Path, stem: str, columns: Sequence[str] | None = None) -> pa.Table:
+        """A file's rows in the order of their numbers; none if there is no such file."""
         names = self.schema.names if columns is None else list(columns)
+        rows = pa.concat_tables(self.groups(self.path(stem), stem, list(dict.fromkeys([self.key, *names]))))
+        keys = column(rows, self.key)
+        return (rows if is_rising(keys) else rows.take(np.argsort(keys))).select(names)
+
+    def groups(self, path: Path, stem: str, columns: list[str] | None = None) -> list[pa.Table]:
+        """The row groups of a file or a piece, as they were written; one empty group if there is no such file."""
+        nothing = pa.Table.from_batches([], self.schema).select(columns or self.schema.names)
         try:
             with self._open(path) as file:
-                rows = file.read(list(dict.fromkeys([self.key, *names])), use_threads=False)
-                keys = column(rows, self.key)
-                if len(rows) != file.metadata.num_rows:
+                groups = [file.read_row_group(i, columns, use_threads=False) for i in range(file.num_row_groups)]
+                groups = [conform(rows, nothing.schema).replace_schema_metadata() for rows in groups] or [nothing]
+                keys = np.concatenate([column(rows, self.key) for rows in groups])
+                if len(keys) != file.metadata.num_rows:
                     raise ValueError("some of its rows are missing")
-                if not (np.diff(keys) > 0).all() or not self.span(stem).holds(keys).all():
-                    raise ValueError("its rows are doubled, out of order or in the wrong file")
+                if len(Numbers.of(keys) & self.span(stem)) != len(keys):
+                    raise ValueError("it has rows that are doubled or belong in another file")
         except FileNotFoundError:
-            rows = pa.Table.from_batches([], self.schema)
-        return rows.select(names).replace_schema_metadata()
+            return [nothing]
+        return groups
 
     def numbers(self, stem: str) -> Numbers:
         """The numbers in a file. A full block is known from its footer, and an unchanged file is not opened again."""
@@ -143,6 +145,10 @@ class Table:
 
 def column(rows: pa.Table, name: str) -> np.ndarray:
     return rows[name].to_numpy()
+
+
+def is_rising(keys: np.ndarray) -> bool:
+    return bool((np.diff(keys) > 0).all())
 
 
 def select(rows: pa.Table, mask: np.ndarray) -> pa.Table:

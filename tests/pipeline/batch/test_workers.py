@@ -1,0 +1,27 @@
+import os
+import signal
+
+import psutil
+import pytest
+
+from pipeline.batch.workers import Workers, usable_cpus
+
+
+def test_map_keeps_order_outlives_a_kill_and_passes_errors_on(tmp_path):
+    def square(number):
+        if number == 3 and not (tmp_path / "killed").exists():
+            (tmp_path / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return number * number, os.getpid()
+
+    with Workers(2) as workers:
+        squares, pids = zip(*workers.map(square, range(20)), strict=True)
+        with pytest.raises(ZeroDivisionError):
+            list(workers.map(lambda number: 1 / number, [0]))
+    assert squares == tuple(number * number for number in range(20))
+    assert not any(map(psutil.pid_exists, pids))
+
+
+def test_a_slurm_allocation_bounds_the_cpus(monkeypatch):
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
+    assert usable_cpus() == 1
