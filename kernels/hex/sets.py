@@ -1,6 +1,6 @@
 """Sets of nodes for kernels: bit masks of 1, 2 or 8 words, which read like Python's sets.
 
-`a | b`, `a & b`, `a - b`, `a <= b`, `a == b`, `len(a)`, `bool(a)`, `node in a` and `for node in a` (in rising order) all
+`a | b`, `a & b`, `a - b`, `a <= b`, `a == b`, `len(a)`, `bool(a)`, `node in a` and `for node in a` (rising) all
 work, and an integer on the right of `|`, `&` or `-` stands for the set of that one node. The search is written once,
 and compiled for the narrowest width that holds a diagram.
 """

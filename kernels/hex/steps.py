@@ -25,7 +25,7 @@ def hash_of(one: Nodes, other: Nodes, extra: int) -> int:
 
 @inline
 def bucket_mask(count: int) -> int:
-    """A hash table has as many buckets as the largest power of two in its count, so it touches no more than it needs."""
+    """A hash table has as many buckets as the largest power of two in its count, so it grows as it fills."""
     for shift in (1, 2, 4, 8, 16):
         count |= count >> shift
     return count >> 1

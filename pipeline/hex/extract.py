@@ -26,7 +26,7 @@ class Extract:
     def __init__(self, search: Search, roots: Iterable[int]) -> None:
         self._goal, roots = search.goal, list(roots)
         tables = search.tables
-        rules, starts, words = (memoryview(tables[name]) for name in ("step_rule", "step_start", "word"))
+        rules, starts, words = (tables[name].data for name in ("step_rule", "step_start", "word"))
         # A mirror step is only a pointer: it stands for its premise, seen the other way round.
         self._alias: dict[int, int] = {}
         seen, todo = set(), [2 * root for root in roots]
@@ -52,7 +52,7 @@ class Extract:
         }
         plain = list(range(len(self._goal.names)))
         self._images = [(plain, plain), self._goal.mirror or (plain, plain)]
-        self._goals = memoryview(tables["step_goal"])
+        self._goals = tables["step_goal"].data
         self._route = functools.cache(self._goal.route)
         self._labels: dict[int, str] = {}
 
@@ -60,9 +60,9 @@ class Extract:
         """A root's label in `lines`, once those have been read."""
         return self._labels[2 * step]
 
-    def lines(self) -> Iterator[str]:
-        """The text of a whole diagram's steps."""
-        labels, count = self._labels, 0
+    def lines(self, count: int = 0) -> Iterator[str]:
+        """The text of a whole diagram's steps, numbered on from `count`."""
+        labels = self._labels
         cell_names = [[proof.name_of(self._goal.names[node]) for node in images[RED]] for images in self._images]
         hop = functools.cache(lambda *where: " ".join(map(proof.name_of, self._hop(*where))))
         for key in self._keys:

@@ -18,6 +18,20 @@ _SYMMETRIES: tuple[Callable[[int, int], Cell], ...] = (
 )
 
 
+def fixed_nodes(
+    diagram: Diagram, stones: frozenset[Node], ends: tuple[Node, Node]
+) -> tuple[list[Node], dict[Node, int]]:
+    """The stone that stands for each group, starting with the ends, and the number of each stone's group."""
+    names: list[Node] = []
+    number: dict[Node, int] = {}
+    for stone in [*ends, *sorted(stones, key=str)]:
+        if stone not in number or len(names) < 2:
+            for member in _component(stone, lambda node: diagram.neighbours[node] & stones):
+                number.setdefault(member, len(names))
+            names.append(stone)
+    return names, number
+
+
 class Goal:
     """Join `ends`, given the Red stones `red` besides the diagram's, over the empty cells `allowed`."""
 
@@ -38,13 +52,7 @@ class Goal:
         self.cells = sorted((diagram.empty if allowed is None else diagram.empty & set(allowed)) - self.played)
         self.is_whole = len(self.cells) == len(diagram.empty) and set(ends) == {UPPER, LOWER} and not self.links
 
-        self.names: list[Node] = []  # a cell, or the stone that stands for a group
-        self.number: dict[Node, int] = {}
-        for stone in [*ends, *sorted(self.stones, key=str)]:
-            if stone not in self.number or len(self.names) < 2:
-                for member in _component(stone, lambda node: diagram.neighbours[node] & self.stones):
-                    self.number.setdefault(member, len(self.names))
-                self.names.append(stone)
+        self.names, self.number = fixed_nodes(diagram, self.stones, ends)
         self.fixed = len(self.names)
         self.number |= {cell: self.fixed + i for i, cell in enumerate(self.cells)}
         self.names += self.cells

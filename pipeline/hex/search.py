@@ -1,5 +1,6 @@
 """One goal's search: its memory, and questions put to the kernel in short slices."""
 
+import functools
 import mmap
 import time
 from collections.abc import Callable, Collection, Iterable
@@ -10,8 +11,8 @@ import numpy as np
 from kernels.hex import memory as layout
 from kernels.hex.search import advance
 from pipeline.errors import HexdiveError
-from pipeline.hex.diagram import Cell, Side
-from pipeline.hex.goal import Goal
+from pipeline.hex.diagram import LOWER, UPPER, Cell, Diagram, Side
+from pipeline.hex.goal import Goal, fixed_nodes
 from pipeline.textfile import MEGABYTE
 
 SIDES: tuple[Side, Side] = ("red", "blue")
@@ -28,15 +29,27 @@ class Answer(NamedTuple):
     step: int
 
 
-def width_of(goal: Goal) -> int:
-    return next(words for words in layout.WIDTHS if len(goal.names) <= 64 * words)
+def warm_up(diagram: Diagram | None = None) -> None:
+    """Compile or load the kernel that this diagram needs; by default, the one for up to about 60 empty cells."""
+    nodes = len(diagram.empty) + len(fixed_nodes(diagram, diagram.stones, (UPPER, LOWER))[0]) if diagram else 0
+    _load(_words(nodes))
+
+
+@functools.cache
+def _load(words: int) -> None:
+    count = np.zeros(int(layout.TABLES["count"][1]), np.int64)
+    advance(np.full(len(layout.TABLES), count.ctypes.data, np.int64), (0,) * words, 0)  # with no turns it only counts
+
+
+def _words(nodes: int) -> int:
+    return next(words for words in layout.WIDTHS if nodes <= 64 * words)
 
 
 class Search:
     """Lemmas are kept from one question to the next."""
 
     def __init__(self, goal: Goal, memory_mb: float) -> None:
-        self.goal, self.words = goal, width_of(goal)
+        self.goal, self.words = goal, _words(len(goal.names))
         self.tables = self._allocate(memory_mb)
         self._addresses = np.array([table.ctypes.data for table in self.tables.values()], np.int64)
         self._count = self.tables["count"]
@@ -51,7 +64,7 @@ class Search:
         if goal.mirror:
             self._count[layout.SYMMETRIC] = 1
             self.tables["mirror"][: len(goal.names)] = goal.mirror[layout.RED]
-        advance(self._addresses, (0,) * self.words, 0)  # any compiling happens here, before a clock starts
+        _load(self.words)  # any compiling happens here, before a clock starts
 
     @property
     def positions(self) -> int:

@@ -10,7 +10,9 @@ from pipeline.hex.diagram import LOWER, UPPER, Cell, Diagram, Node, Side
 from pipeline.hex.extract import Extract
 from pipeline.hex.goal import Goal
 from pipeline.hex.proof import Step
-from pipeline.hex.search import Answer, Search
+from pipeline.hex.search import Answer, Search, warm_up
+
+__all__ = ["Solution", "solve", "warm_up"]
 
 
 class Solution:
@@ -55,8 +57,3 @@ def solve(
     answer = search.ask(to_move, lambda: flag.is_set() or time.monotonic() > deadline)
     reason = "memory" if search.is_full else "cancelled" if flag.is_set() else "time"
     return Solution(search, answer, to_move, None if answer else reason)
-
-
-def warm_up(diagram: Diagram | None = None) -> None:
-    """Compile or load the kernel that this diagram needs; by default, the one for up to about 60 empty cells."""
-    Search(Goal(diagram or Diagram((".",), True, True)), 0)
