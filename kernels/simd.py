@@ -264,13 +264,22 @@ def nearest(context: Any, builder: Any, signature: Any, vector: Any) -> Any:
     return builder.call(function, [vector])
 
 
+def _fold(builder: Any, vector: Any, combine: Callable[..., Any]) -> Any:
+    while (half := vector.type.count // 2) > 0:
+        vector = combine(_shuffle(builder, vector, range(half)), _shuffle(builder, vector, range(half, 2 * half)))
+    return builder.extract_element(vector, _I32(0))
+
+
 @_builtin(lambda vector: vector.dtype)
 def total(context: Any, builder: Any, signature: Any, vector: Any) -> Any:
     """`total(vector)`: the sum of a power of two of lanes, always by adding the upper half to the lower."""
-    add = builder.fadd if signature.args[0].real else builder.add
-    while (half := vector.type.count // 2) > 0:
-        vector = add(_shuffle(builder, vector, range(half)), _shuffle(builder, vector, range(half, 2 * half)))
-    return builder.extract_element(vector, _I32(0))
+    return _fold(builder, vector, builder.fadd if signature.args[0].real else builder.add)
+
+
+@_builtin(lambda vector: vector.dtype)
+def union(context: Any, builder: Any, signature: Any, vector: Any) -> Any:
+    """`union(vector)`: the bitwise OR of a power of two of lanes."""
+    return _fold(builder, vector, builder.or_)
 
 
 @_builtin(lambda left, right: _Vector(types.int32, left.lanes // 2) if left == right else None)

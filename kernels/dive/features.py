@@ -17,6 +17,7 @@ from kernels.simd import (
     Pointer,
     Vector,
     as_bits,
+    at,
     convert,
     lanes_of,
     load,
@@ -27,6 +28,7 @@ from kernels.simd import (
     splat,
     store,
     total,
+    union,
 )
 
 SCORE_OFFSET = 300  # values are log(score + this), so that the first few points do not dominate
@@ -36,11 +38,12 @@ MAX_ROWS = 2 + SEEN_SEEDS + 2 * CELLS + MAX_PAIRS
 REALS = 8
 
 _DIVISORS = CELLS + SEEN_SEEDS
+_PAIR_ROOM = _DIVISORS * CELLS + 8
 _MAX_STEPS = 3 * SEEN_SEEDS
 _SIZES, _DROPS = 12, 5
 _LAYOUTS, _ACCESSES = 12, 4
 # The first table row of each family of features.
-_COUNTS, _SHAPE, _SEED, _PLACE, _TILE, _TILE_PAIR, _SPAWN_PAIR, ROWS = (
+_COUNTS, _SHAPE, _SEED, _PLACE, _TILE, _PAIR, ROWS = (
     int(start)
     for start in np.cumsum(
         [
@@ -50,31 +53,30 @@ _COUNTS, _SHAPE, _SEED, _PLACE, _TILE, _TILE_PAIR, _SPAWN_PAIR, ROWS = (
             (64 + _SIZES) * 4 * 3,
             CELLS * 4 * 3 * 4 * 2,
             (64 + 33 * _SIZES) * 2,
-            _LAYOUTS * 4 * _SIZES * _DROPS,
-            _ACCESSES * 4 * _SIZES * _DROPS,
+            (_LAYOUTS + _ACCESSES) * 4 * _SIZES * _DROPS,
         ]
     )
 )
 
 
-def _pair_tables() -> tuple[np.ndarray, np.ndarray]:
-    """By 16 * cell + other cell: how the two lie, and the cells between them if they share a line."""
-    layouts, between = np.zeros((2, CELLS * CELLS), np.int32)
+def _layouts() -> np.ndarray:
+    """By 16 * divisor + cell: how the two lie, and from bit 8 the cells between them if they share a line."""
+    layouts = np.full(_DIVISORS * CELLS, _LAYOUTS, np.int32)
     for pair in range(CELLS * CELLS):
         low, high = sorted(divmod(pair, CELLS))
         down, across = high // 4 - low // 4, abs(high % 4 - low % 4)
         if down == 0 or across == 0:
-            layouts[pair] = 2 * (across == 0)
             step = 4 if across == 0 else 1
-            between[pair] = sum(1 << cell for cell in range(low + step, high, step))
+            layouts[pair] = 2 * (across == 0) + sum(256 << cell for cell in range(low + step, high, step))
         else:
             layouts[pair] = 4 + 2 * (down > 1) + 4 * (across > 1)
-    return layouts, between
+    return layouts
 
 
-_LAYOUT, _BETWEEN = _pair_tables()
-_CELL = np.arange(CELLS, dtype=np.int32)
-_BIT = np.int32(1) << _CELL
+_LAYOUT = _layouts()
+_LANE = np.arange(_DIVISORS, dtype=np.int32)
+_BIT = np.int32(1) << _LANE[:CELLS]
+_SET_BITS = np.argsort(1 - (np.arange(256)[:, None] >> np.arange(8) & 1), kind="stable").astype(np.int16).ravel()
 _TURNED = LINES.reshape(4, CELLS)
 
 
@@ -99,35 +101,40 @@ def _describe(
     tiles = load(divisors, 0, CELLS)
     filled = tiles > 0
     occupied = lanes_of(filled)
-    held = select(load(_CELL, 0, CELLS) < seeds, convert(load(divisors, CELLS, CELLS), reals), 0)
+    held = select(load(_LANE, 0, CELLS) < seeds, convert(load(divisors, CELLS, CELLS), reals), 0)
     reciprocals = local(divisors, _DIVISORS)
     store(reciprocals, 0, 1 / tiles)
-    store(reciprocals, CELLS, 1 / select(load(_CELL, 0, CELLS) < seeds, load(divisors, CELLS, CELLS), 1))
+    store(reciprocals, CELLS, 1 / select(load(_LANE, 0, CELLS) < seeds, load(divisors, CELLS, CELLS), 1))
     log_worth, share = _describe_scale(position, convert(tiles, reals), held, reals)
 
-    # Bit 16 * d + c of `pairs` says that divisor d divides the tile on cell c.
-    pairs = local(np.uint16, _DIVISORS)
-    store(pairs, 0, splat(pairs, 0, _DIVISORS))
+    # `pairs` lists 16 * d + c for each divisor d of the tile on cell c.
+    pairs, holders = local(np.int16, _PAIR_ROOM), local(np.int32, _DIVISORS)
+    store(holders, 0, splat(holders, 0, _DIVISORS))
     zero = splat(np.int32, 0, CELLS)
-    seeds_in, partners = zero, zero
-    cofactor = tiles
-    sole = splat(reals, 0, CELLS)  # the sum of the seeds that only this tile keeps in the list
-    for slot in range(CELLS, CELLS + seeds):
-        quotient, divisible = divide(tiles, divisors[slot], reciprocals[slot])
-        divisible &= filled
-        pairs[slot] = cells = lanes_of(divisible)
-        seeds_in -= convert(divisible, zero)
-        cofactor = select(divisible, minimum(cofactor, quotient), cofactor)
-        sole += select(divisible, splat(sole, divisors[slot] * (cells & (cells - 1) == 0), CELLS), 0)
-    cells = occupied
+    seeds_in = partners = zero
+    cells, listed = occupied, 0
     while cells:
         cell = lowest_bit(cells)
         cells &= cells - 1
         divisible = divide(tiles, divisors[cell], reciprocals[cell])[1] & filled
-        equal = tiles == divisors[cell]
-        pairs[cell] = lanes_of(divisible) & ~(lanes_of(equal) & ((2 << cell) - 1))
-        partners -= convert(divisible & ~equal, zero)
-        partners += select(load(_CELL, 0, CELLS) == cell, splat(zero, popcount(lanes_of(divisible)) - 1, CELLS), 0)
+        multiples, equals = lanes_of(divisible), lanes_of(tiles == divisors[cell])
+        listed = _list_pairs(pairs, listed, cell, multiples & ~(equals & ((2 << cell) - 1)))
+        holders[cell] = popcount(multiples & ~equals) - 1  # less one, as the next line counts the tile itself
+        partners -= convert(divisible, zero)
+    cofactor = tiles
+    sole = splat(reals, 0, CELLS)  # the sum of the seeds that only this tile keeps in the list
+    kept = local(np.float32, _DIVISORS)  # such a seed stays if it is the one that merges
+    store(kept, 0, sole)
+    for slot in range(CELLS, CELLS + seeds):
+        quotient, divisible = divide(tiles, divisors[slot], reciprocals[slot])
+        divisible &= filled
+        holders[slot] = cells = lanes_of(divisible)
+        listed = _list_pairs(pairs, listed, slot, cells)
+        seeds_in -= convert(divisible, zero)
+        cofactor = select(divisible, minimum(cofactor, quotient), cofactor)
+        kept[slot] = np.float32(divisors[slot]) * np.float32(cells & (cells - 1) == 0)
+        sole += select(divisible, splat(sole, kept[slot], CELLS), 0)
+    partners += load(holders, 0, CELLS)
 
     rows[0] = _COUNTS + popcount(occupied) * (SEEN_SEEDS + 1) + seeds
     shape = 0
@@ -138,15 +145,17 @@ def _describe(
     store(rows, 2, select(held < 64, convert(minimum(held, 64), zero), _size(held, share) + 64) * 12 + _SEED)
     pure = lanes_of(seeds_in == 1)
     for slot in range(seeds):
-        cells = np.int64(pairs[CELLS + slot])
+        cells = np.int64(holders[CELLS + slot])
         rows[2 + slot] += min(max(popcount(cells) - 1, 0), 3) * 3 + min(popcount(cells & pure), 2)
 
-    count, clean = _describe_pairs(divisors, reciprocals, seeds, pairs, sole, occupied, share, rows, 2 + seeds)
+    listed = min(listed, MAX_PAIRS)
+    clean = _describe_pairs(divisors, reciprocals, seeds, pairs, listed, sole, kept, occupied, share, at(rows, 2 + seeds))
+    count = 2 + seeds + listed
 
     values, cofactors = convert(tiles, reals), convert(minimum(cofactor, 32), zero)
     size = _size(values, share)
     kind = select(size < 5, (cofactors > 1) & 1, ((size > 8) & 1) + 2)
-    place = (load(_CELL, 0, CELLS) * 4 + minimum(partners, 3)) * 3 + minimum(maximum(seeds_in - 1, 0), 2)
+    place = (load(_LANE, 0, CELLS) * 4 + minimum(partners, 3)) * 3 + minimum(maximum(seeds_in - 1, 0), 2)
     place = (place * 4 + kind) * 2 + (((load(_BIT, 0, CELLS) & clean) != 0) & 1)
     identity = select(values < 64, convert(minimum(values, 64), zero), cofactors * _SIZES + size + 64)
     by_cell = local(np.int32, _DIVISORS)
@@ -184,6 +193,16 @@ def _describe_scale(position: Pointer, tiles: Vector, seeds: Vector, reals: Poin
 
 
 @inline
+def _list_pairs(pairs: Pointer, listed: int, divisor: int, cells: int) -> int:
+    """Append without a branch: write all that a byte of `cells` might add, then advance by what it did."""
+    for half in range(2):
+        byte = cells >> 8 * half & 255
+        store(pairs, listed, load(_SET_BITS, byte * 8, 8) + (divisor * CELLS + 8 * half))
+        listed += popcount(byte)
+    return listed
+
+
+@inline
 def _size(values: Vector, share: np.float32) -> Vector:
     """One of `_SIZES` classes: the octave below 32, and above that the octave relative to the worth."""
     relative = minimum(maximum(octave(values * share) + 13, 5), _SIZES - 1)
@@ -196,85 +215,79 @@ def _describe_pairs(
     reciprocals: Pointer,
     seeds: int,
     pairs: Pointer,
+    count: int,
     sole: Vector,
+    kept: Pointer,
     occupied: int,
     share: np.float32,
     rows: Pointer,
-    first: int,
-) -> tuple[int, int]:
-    """Add a row for each pair. Gives the new number of rows, and the tiles with a pair that unlocks no seed."""
+) -> int:
+    """Write a row for each pair. Gives the tiles with a pair that unlocks no seed."""
     sole_at = local(np.float32, CELLS)
     store(sole_at, 0, sole)
-    words = local(np.uint16, _DIVISORS)
-    owners = local(np.int64, _DIVISORS)
-    count = found = 0
-    for divisor in range(CELLS + seeds):
-        words[found], owners[found] = pairs[divisor], divisor
-        found += pairs[divisor] != 0
-        count += popcount(pairs[divisor])
-    count = min(count, MAX_PAIRS)
+    landing = local(np.int32, _DIVISORS)
+    store(landing, 0, _landings(occupied))
+    store(landing, CELLS, splat(landing, 0, CELLS))
+    sums, gains = local(divisors, MAX_PAIRS), local(np.float32, MAX_PAIRS)
+    dropped, layouts, shared = local(np.float32, MAX_PAIRS), local(np.int32, MAX_PAIRS), local(np.int32, MAX_PAIRS)
+    for index in range(count):
+        divisor, cell = pairs[index] >> 4, pairs[index] & 15
+        sums[index], gains[index] = divisors[cell] + divisors[divisor], divisors[divisor]
+        dropped[index], layouts[index] = sole_at[cell] - kept[divisor], _LAYOUT[np.uint16(pairs[index])]
+        shared[index] = landing[cell] & landing[divisor]
+    _leave_residues(sums, count, at(divisors, CELLS), at(reciprocals, CELLS), seeds)
 
-    # Cells that a spawn can reach along the row, and along the column.
     empty = occupied ^ 0xFFFF
     row_open, column_open = empty >> 1 & 0x7777, empty >> 4 | empty << 4
-    larger, smaller = local(divisors, MAX_PAIRS), local(divisors, MAX_PAIRS)
-    dropped, setting, bits = local(np.float32, MAX_PAIRS), local(np.int32, MAX_PAIRS), local(np.int32, MAX_PAIRS)
-    # Where each tile would lie after a move right, up or down, to see which pairs that would bring into line.
-    landing = local(np.int32, CELLS)
-    for cell in range(CELLS):
-        column = occupied >> (cell & 3) & 0x1111
-        above = popcount(column & ((1 << (cell & 12)) - 1))
-        right = popcount((occupied >> (cell & 12) & 15) >> (cell & 3))
-        landing[cell] = 1 << right | 32 << above | 512 << popcount(column) - above
-    found = 0
-    for index in range(count):
-        word, divisor = np.int64(words[found]), owners[found]
-        cell = lowest_bit(word)
-        words[found] = word & (word - 1)
-        found += word & (word - 1) == 0
-        larger[index], smaller[index], bits[index] = divisors[cell], divisors[divisor], 1 << cell
-        dropped[index] = sole_at[cell]
-        if divisor < CELLS:
-            pair = divisor * CELLS + cell
-            layout = _LAYOUT[pair]
-            lined_up = landing[cell] & landing[divisor] != 0
-            setting[index] = layout + (lined_up if layout >= 4 else _BETWEEN[pair] & occupied != 0)
-        else:
-            setting[index] = _LAYOUTS + (row_open >> cell & 1) + 2 * (column_open >> cell & 1)
-            dropped[index] -= np.float32(divisors[divisor] * (pairs[divisor] == 1 << cell))
+    clean = 0
+    for start in range(0, count, CELLS):
+        live = load(_LANE, 0, CELLS) < count - start
+        unlocked = _size(convert(load(sums, start, CELLS), sole), share)
+        gain, drop = select(live, load(gains, start, CELLS), 0), select(live, load(dropped, start, CELLS), 0)
+        drop_share = drop * share
+        drop_class = 0 - (drop > 1) - (drop > 31) * (1 - (drop_share > 1 / 32) - (drop_share > 1 / 8))
+        kind = select(gain < 32, (gain > 2) & 1, ((gain * share > 1 / 32) & 1) + 2)
+        layout, cell = load(layouts, start, CELLS), convert(load(pairs, start, CELLS), layouts) & 15
+        # Two tiles in a line may be blocked, and two others may come into line. A spawn needs a way in.
+        varied = select((layout & 15) < 4, ((layout >> 8) & occupied) != 0, load(shared, start, CELLS) != 0) & 1
+        access = ((row_open >> cell) & 1) + ((column_open >> cell) & 1) * 2
+        setting = (layout & 15) + select(layout == _LAYOUTS, access, varied)
+        store(rows, start, ((setting * 4 + kind) * _SIZES + unlocked) * _DROPS + drop_class + _PAIR)
+        clean |= union((live & (unlocked == 0) & 1) << cell)
+    return clean
 
-    # The divisions that leave a residue. Small seeds often divide many times, so their squares go first.
-    steps, inverses = local(divisors, _MAX_STEPS), local(divisors, _MAX_STEPS)
+
+@inline
+def _leave_residues(values: Pointer, count: int, seeds: Pointer, reciprocals: Pointer, held: int) -> None:
+    """Divide by the seeds a set number of times each: near enough to the rules for a feature, and free of branches."""
+    steps, inverses = local(values, _MAX_STEPS), local(values, _MAX_STEPS)
     length, halve = 0, False
-    for slot in range(CELLS, CELLS + seeds):
-        seed, inverse = divisors[slot], reciprocals[slot]
+    for slot in range(held):
+        seed, inverse = seeds[slot], reciprocals[slot]
         halve |= seed == 2
         steps[length] = steps[length + 1] = seed * seed
         inverses[length] = inverses[length + 1] = inverse * inverse
         length += np.int64(seed == 3) + np.int64((seed < 24) & (seed != 2))
         steps[length], inverses[length] = seed, inverse
         length += seed != 2
-
-    clean = 0
-    for start in range(0, count, CELLS):
-        live = load(_CELL, 0, CELLS) < count - start
-        large, small = select(live, load(larger, start, CELLS), 1), select(live, load(smaller, start, CELLS), 1)
-        residue = large + small
+    for start in range(0, count, _DIVISORS):
+        residue = select(load(_LANE, 0, _DIVISORS) < count - start, load(values, start, _DIVISORS), 1)
         if halve:
             whole = convert(residue, as_bits(residue))
             residue /= convert(whole & (0 - whole), residue)
         for step in range(length):
             quotient, divisible = divide(residue, steps[step], inverses[step])
             residue = select(divisible, quotient, residue)
-        unlocked, gain = _size(convert(residue, sole), share), convert(small, sole)
-        drop = select(live, load(dropped, start, CELLS), 0)
-        drop_share = drop * share
-        drop_class = 0 - (drop > 1) - (drop > 31) * (1 - (drop_share > 1 / 32) - (drop_share > 1 / 8))
-        kind = select(gain < 32, (gain > 2) & 1, ((gain * share > 1 / 32) & 1) + 2)
-        row = ((load(setting, start, CELLS) * 4 + kind) * _SIZES + unlocked) * _DROPS + drop_class
-        store(rows, first + start, row + _TILE_PAIR)
-        cells = lanes_of(live & (unlocked == 0))
-        while cells:
-            clean |= bits[start + lowest_bit(cells)]
-            cells &= cells - 1
-    return first + count, clean
+        store(values, start, residue)
+
+
+@inline
+def _landings(occupied: int) -> Vector:
+    """For each cell, a bit each for the line that its tile would reach by a move right, up or down."""
+    cell = load(_LANE, 0, CELLS)
+    column = (occupied >> (cell & 3)) & 0x1111
+    # Multiplying by 0x1111 adds a column's four bits in the top field; 0x32212110 lists the bits in 0 to 7.
+    above = ((column & ((1 << (cell & 12)) - 1)) * 0x1111 >> 12) & 7
+    below = ((column * 0x1111 >> 12) & 7) - above
+    beside = (0x32212110 >> ((((occupied >> (cell & 12)) & 15) >> ((cell & 3) + 1)) << 2)) & 3
+    return (1 << beside) | (16 << above) | (256 << below)

@@ -9,9 +9,10 @@ a reply other than the network's favourite is searched only if it is close and t
 
 import numpy as np
 
+from kernels.bits import lowest_bit
 from kernels.dive import rules
 from kernels.dive.network import final_value, value
-from kernels.dive.rules import CELLS, MAX_DEPTH, SCORE, SEED_COUNT, SEEDS, SIZE
+from kernels.dive.rules import MAX_DEPTH, SCORE, SEED_COUNT, SEEDS, SIZE
 from kernels.jit import inline, inner
 from kernels.rng import mix
 from kernels.simd import Pointer, at, local
@@ -23,34 +24,32 @@ ILLEGAL = -1.0
 TUNE = np.zeros(1)
 _LEVELS = MAX_DEPTH + 1
 
-# A level of the stack has four afterstates, the last spawn's replies, and these numbers.
-_SAMPLES, _TRIED, _SPAWNS, _CHOSEN, _OFFSET, _WAITING, _KEY, _FRAME = range(8)
-_STATIC, _BEST, _SUM, _SUMS = 0, 4, 5, 6
-_POSITIONS_SIZE, _FRAMES_SIZE, _SUMS_SIZE = _LEVELS * 4 * SIZE, _LEVELS * _FRAME, _LEVELS * _SUMS
 AFTERS_SIZE = 4 * SIZE
+# A level of the stack has an afterstate, the four slides of it, and the four replies to its latest spawn. A spawn
+# changes one line of a slide, so for each direction and line it keeps the outcome and the points of the other three.
+_AFTER, _SLID, _REPLIES, _OUTCOMES = 0, SIZE, 5 * SIZE, 9 * SIZE
+_POINTS = _OUTCOMES + 16
+_REPLY_OUTCOMES = _POINTS + 16
+_SAMPLES, _TRIED, _SPAWNS, _CHOSEN, _OFFSET, _WAITING, _KEY, _SEEDS_KEY = range(_REPLY_OUTCOMES + 4, _REPLY_OUTCOMES + 12)
+_FRAME = 10 * SIZE
+_STATIC, _BEST, _SUM, _SUMS = 0, 4, 5, 6
+_FRAMES_SIZE, _SUMS_SIZE = MAX_DEPTH * _FRAME, MAX_DEPTH * _SUMS
 
 _SALT = np.array([pow(0x9E3779B97F4A7C15, 7 + 11 * slot, 2**64 - 59) | 1 for slot in range(SIZE)], dtype=np.uint64)
 
 
 @inner
 def static_values(
-    table: Pointer, head: Pointer, cache: Pointer, position: Pointer, rule_set: int, afters: Pointer, values: Pointer
+    table: Pointer, head: Pointer, position: Pointer, rule_set: int, afters: Pointer, values: Pointer
 ) -> float:
     """Make the four moves into `afters`, with the network's value of each. Gives the best, or `ILLEGAL`."""
-    best = ILLEGAL
     for direction in range(4):
         after = at(afters, direction * SIZE)
         rules.copy(position, after)
-        values[direction] = ILLEGAL
-        if rules.move(after, direction, rule_set):
-            key = _key(after, direction)
-            slot = _slot(key)
-            if cache[slot] != key:
-                cache[slot], cache[slot + 1] = key, _pack(value(table, head, after, direction))
-                head[-1] += 1
-            values[direction] = _unpack(cache[slot + 1])
-            best = max(best, values[direction])
-    return best
+        legal = rules.move(after, direction, rule_set)
+        values[direction] = _unpack(_pack(value(table, head, after, direction))) if legal else ILLEGAL
+        head[-1] += legal
+    return max(values[0], values[1], values[2], values[3])
 
 
 @inner
@@ -77,36 +76,29 @@ def deepen(
 @inner
 def _search(table: Pointer, head: Pointer, cache: Pointer, root: Pointer, depth: int, samples: int, rule_set: int, tune: Pointer) -> float:
     """The mean, over an afterstate's spawns, of the best reply's value."""
-    positions, spawned = local(np.int64, _POSITIONS_SIZE), local(np.int64, SIZE)
     frames, all_sums = local(np.int64, _FRAMES_SIZE), local(np.float64, _SUMS_SIZE)
-    parents = local(np.int64, _LEVELS)
-    rules.copy(root, at(positions, MAX_DEPTH * AFTERS_SIZE))
-    parents[0], level = MAX_DEPTH * AFTERS_SIZE, 0
-    _enter(frames, all_sums, root, samples, _key(root, 4 + depth + samples * _LEVELS))
+    level = 0
+    _enter(frames, all_sums, root, samples, _key(root, _seeds_key(root), _kind(depth, samples)))
     while True:
         frame, sums = at(frames, level * _FRAME), at(all_sums, level * _SUMS)
-        if frame[_WAITING]:  # search the next reply to the last spawn
-            direction = 0
-            while not frame[_WAITING] >> direction & 1:
-                direction += 1
+        if frame[_WAITING]:  # search the next reply to the latest spawn
+            direction = lowest_bit(frame[_WAITING])
             frame[_WAITING] &= frame[_WAITING] - 1
-            reply = level * AFTERS_SIZE + direction * SIZE
+            reply = at(frame, _REPLIES + direction * SIZE)
+            rules.update_seeds(reply, frame[_REPLY_OUTCOMES + direction], rule_set)
             share = max(frame[_SAMPLES] // frame[_CHOSEN], 1)
-            key = _key(at(positions, reply), 4 + depth - level - 1 + share * _LEVELS)
+            key = _key(reply, _seeds_key(reply), _kind(depth - level - 1, share))
             if cache[_slot(key)] == key:
                 sums[_BEST] = max(sums[_BEST], _unpack(cache[_slot(key) + 1]))
             else:
                 level += 1
-                parents[level] = reply
-                _enter(at(frame, _FRAME), at(sums, _SUMS), at(positions, reply), share, key)
+                _enter(at(frame, _FRAME), at(sums, _SUMS), reply, share, key)
             continue
         sums[_SUM] += sums[_BEST]
         if frame[_TRIED] < frame[_CHOSEN]:
-            rules.copy(at(positions, parents[level]), spawned)
-            rules.spawn(spawned, _next_spawn(frame, spawned[SEED_COUNT]))
-            best = static_values(table, head, cache, spawned, rule_set, at(positions, level * AFTERS_SIZE), sums)
+            best = _try_spawn(table, head, cache, frame, rule_set, sums)
             if best == ILLEGAL:
-                sums[_BEST] = final_value(spawned)
+                sums[_BEST] = final_value(frame)
             elif level + 1 == depth:
                 sums[_BEST] = best
             else:
@@ -123,31 +115,86 @@ def _search(table: Pointer, head: Pointer, cache: Pointer, root: Pointer, depth:
         all_sums[level * _SUMS + _BEST] = max(all_sums[level * _SUMS + _BEST], _unpack(cache[slot + 1]))
 
 
-@inline
+@inner
 def _enter(frame: Pointer, sums: Pointer, after: Pointer, samples: int, key: np.uint64) -> None:
-    spawns = max(rules.spawn_count(after), 1)
+    spawns = rules.spawn_count(after)
     frame[_SAMPLES], frame[_SPAWNS], frame[_CHOSEN] = samples, spawns, min(samples, spawns)
     frame[_TRIED] = frame[_WAITING] = 0
-    frame[_KEY], frame[_OFFSET] = np.int64(key), np.int64(key >> np.uint64(40)) % spawns
+    frame[_KEY], frame[_SEEDS_KEY] = np.int64(key), np.int64(_seeds_key(after))
+    frame[_OFFSET] = np.int64(key >> np.uint64(40)) * spawns >> 24
     sums[_BEST] = sums[_SUM] = 0
+    rules.copy(after, frame)
+    outcomes = local(frame, 4)
+    for direction in range(4):
+        slid = at(frame, _SLID + direction * SIZE)
+        rules.copy(after, slid)
+        for line in range(4):
+            frame[_POINTS + 4 * direction + line] = slid[SCORE]
+            outcomes[line] = rules.slide_line(slid, slid, direction, line)
+            frame[_POINTS + 4 * direction + line] -= slid[SCORE]
+        for line in range(4):
+            frame[_OUTCOMES + 4 * direction + line] = outcomes[line ^ 1] | outcomes[line ^ 2] | outcomes[line ^ 3]
+
+
+@inline
+def _try_spawn(table: Pointer, head: Pointer, cache: Pointer, frame: Pointer, rule_set: int, sums: Pointer) -> float:
+    """Value the replies to the next spawn, and give the best. A reply's seeds are updated only when they are needed."""
+    cell = rules.spawn(frame, _next_spawn(frame, frame[SEED_COUNT]))
+    keys = local(cache, 4)
+    for direction in range(4):
+        line = cell >> 2 if direction & 1 else cell & 3
+        reply = at(frame, _REPLIES + direction * SIZE)
+        rules.copy(at(frame, _SLID + direction * SIZE), reply)
+        reply[SCORE] += frame[_POINTS + 4 * direction + line]
+        outcome = rules.slide_line(frame, reply, direction, line) | frame[_OUTCOMES + 4 * direction + line]
+        frame[_REPLY_OUTCOMES + direction] = outcome
+        keys[direction] = _key(reply, np.uint64(frame[_SEEDS_KEY]), outcome * 4 + direction)
+    frame[cell] = 0
+    best = ILLEGAL
+    for direction in range(4):
+        sums[_STATIC + direction] = ILLEGAL
+        if frame[_REPLY_OUTCOMES + direction]:
+            slot = _slot(keys[direction])
+            if cache[slot] != keys[direction]:
+                reply = at(frame, _REPLIES + direction * SIZE)
+                rules.update_seeds(reply, frame[_REPLY_OUTCOMES + direction], rule_set)
+                frame[_REPLY_OUTCOMES + direction] = 0
+                cache[slot], cache[slot + 1] = keys[direction], _pack(value(table, head, reply, direction))
+                head[-1] += 1
+            sums[_STATIC + direction] = _unpack(cache[slot + 1])
+            best = max(best, sums[_STATIC + direction])
+    return best
 
 
 @inline
 def _next_spawn(frame: Pointer, seeds: int) -> int:
     """Spread the chosen spawns evenly over the seeds, and turn each seed's cells so that they differ too."""
-    cells = max(frame[_SPAWNS] // seeds, 1)
-    slot, cell = divmod((frame[_TRIED] * frame[_SPAWNS] + frame[_OFFSET]) // frame[_CHOSEN], cells)
     frame[_TRIED] += 1
+    if frame[_CHOSEN] == frame[_SPAWNS]:
+        return frame[_TRIED] - 1
+    cells = frame[_SPAWNS] // seeds
+    slot, cell = divmod(((frame[_TRIED] - 1) * frame[_SPAWNS] + frame[_OFFSET]) // frame[_CHOSEN], cells)
     return slot * cells + (cell + slot * (cells * 5 // 8)) % cells
 
 
 @inline
-def _key(position: Pointer, kind: int) -> np.uint64:
-    key = np.uint64(kind + 1) * _SALT[SEED_COUNT]
-    for slot in range(CELLS):
-        key += np.uint64(position[slot]) * _SALT[slot]
-    key += np.uint64(position[SCORE]) * _SALT[SCORE]
+def _kind(depth: int, samples: int) -> int:
+    """What sets a searched value's key apart from a static one's, whose kind is not negative."""
+    return -(samples * (MAX_DEPTH + 1) + depth)
+
+
+@inline
+def _seeds_key(position: Pointer) -> np.uint64:
+    key = np.uint64(0)
     for slot in range(SEEDS, SEEDS + position[SEED_COUNT]):
+        key += np.uint64(position[slot]) * _SALT[slot]
+    return key
+
+
+@inline
+def _key(position: Pointer, seeds_key: np.uint64, kind: int) -> np.uint64:
+    key = seeds_key + np.uint64(kind) * _SALT[SEED_COUNT]
+    for slot in range(SCORE + 1):
         key += np.uint64(position[slot]) * _SALT[slot]
     return mix(key)
 

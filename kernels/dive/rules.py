@@ -1,4 +1,4 @@
-"""The rules of DIVE, exact in 64-bit integers. Every game is stepped by these; a search only chooses the move.
+"""The rules of DIVE, exact in 64-bit integers.
 
 A position is `SIZE` int64s: the 16 tiles row by row, the score, the number of seeds, then the seeds.
 """
@@ -6,8 +6,9 @@ A position is `SIZE` int64s: the 16 tiles row by row, the score, the number of s
 import numpy as np
 
 from kernels.bits import lowest_bit, popcount
+from kernels.dive.arithmetic import NARROW, divide
 from kernels.jit import inline, inner
-from kernels.simd import Pointer, lanes_of, load, local, splat, store
+from kernels.simd import Pointer, convert, lanes_of, load, local, splat, store
 
 CELLS, SCORE, SEED_COUNT, SEEDS, SIZE = 16, 16, 17, 18, 64
 SEED_ROOM = SIZE - SEEDS
@@ -62,14 +63,15 @@ def spawn_count(position: Pointer) -> int:
 
 
 @inline
-def spawn(position: Pointer, number: int) -> None:
-    """Put seed `number // e` on empty cell `number % e`, where e counts the empty cells."""
+def spawn(position: Pointer, number: int) -> int:
+    """Put seed `number // e` on empty cell `number % e`, where e counts the empty cells. Gives the cell."""
     empty = empty_cells(position)
     count = popcount(empty)
     slot = _quotient(number, count)
     for _ in range(number - slot * count):
         empty &= empty - 1
     position[lowest_bit(empty)] = position[SEEDS + slot]
+    return lowest_bit(empty)
 
 
 @inline
@@ -85,36 +87,42 @@ def slide(position: Pointer, direction: int) -> int:
     """Slide the tiles and score their merges."""
     outcome = 0
     for line in range(4):
-        outcome |= _slide_line(position, direction, line)
+        outcome |= slide_line(position, position, direction, line)
     return outcome
 
 
 @inline
-def _slide_line(position: Pointer, direction: int, line: int) -> int:
+def slide_line(source: Pointer, position: Pointer, direction: int, line: int) -> int:
+    """Slide one line of `source` into `position`, which may be the same."""
     first = np.int64(LINES[direction, line, 0])
     step = np.int64(LINES[direction, line, 1]) - first
-    tiles = local(position, 5)
-    count = outcome = 0
-    for place in range(4):
-        tile = position[first + place * step]
-        position[first + place * step] = 0
+    t0, t1, t2, t3 = source[first], source[first + step], source[first + 2 * step], source[first + 3 * step]
+    moved = ((t0 == 0) & (t1 != 0)) | ((t1 == 0) & (t2 != 0)) | ((t2 == 0) & (t3 != 0))
+    # Which way a line goes cannot be predicted, so it is all arithmetic: gather the tiles, then write them back.
+    tiles = local(position, 8)
+    store(tiles, 0, splat(tiles, 0, 8))
+    count = 0
+    for tile in (t0, t1, t2, t3):
         tiles[count] = tile
-        outcome |= MOVED * ((tile != 0) & (count != place))
         count += tile != 0
-    cell, taken = first, 0
-    while taken < count:
-        tile = tiles[taken]
-        taken += 1
-        if taken < count:
-            smaller, larger = min(tile, tiles[taken]), max(tile, tiles[taken])
-            if _divides(smaller, larger):
-                tile = smaller + larger
-                position[SCORE] += smaller
-                outcome |= MOVED | 1 << cell
-                taken += 1
-        position[cell] = tile
-        cell += step
-    return outcome
+    t0, t1, t2, t3 = tiles[0], tiles[1], tiles[2], tiles[3]
+    front, middle, back = _meet(t0, t1), _meet(t1, t2), _meet(t2, t3)
+    middle &= 1 - front
+    back &= 1 - middle
+    position[SCORE] += front * min(t0, t1) + middle * min(t1, t2) + back * min(t2, t3)
+    tiles[0], tiles[1], tiles[2], tiles[3] = t0 + front * t1, t1 + middle * t2, t2 + back * t3, t3 - back * t3
+    position[first] = tiles[0]
+    position[first + step] = tiles[1 + front]
+    position[first + 2 * step] = tiles[2 + front + middle]
+    position[first + 3 * step] = tiles[3 + front + middle]
+    merged = front << first | middle << first + step | back << first + (2 - front) * step
+    return merged | MOVED * (moved | (merged != 0))
+
+
+@inline
+def _meet(tile: int, following: int) -> int:
+    """1 if the two would merge."""
+    return np.int64((following != 0) & _divides(max(min(tile, following), 1), max(tile, following)))
 
 
 @inline
@@ -140,14 +148,24 @@ def _update_web(position: Pointer, merged: int) -> None:
             while slot > SEEDS + held and position[slot - 1] > residue:
                 position[slot - 1], position[slot] = residue, position[slot - 1]
                 slot -= 1
+    _drop_unused(position, held, _dividing_seeds(position, held))
+
+
+@inline
+def _dividing_seeds(position: Pointer, held: int) -> int:
+    """A bit for each seed that divides some tile."""
     used = 0
-    occupied = empty_cells(position) ^ 0xFFFF
-    for slot in range(held):
-        cells = occupied
-        while cells and not _divides(position[SEEDS + slot], position[lowest_bit(cells)]):
-            cells &= cells - 1
-        used |= np.int64(cells != 0) << slot
-    _drop_unused(position, held, used)
+    board = load(position, 0, CELLS)
+    if lanes_of(board >= NARROW) == 0:
+        tiles = convert(convert(board, np.int32), np.float32)
+        for slot in range(held):
+            seed = np.float32(position[SEEDS + slot])
+            used |= np.int64(lanes_of(divide(tiles, seed, np.float32(1) / seed)[1] & (tiles > 0)) != 0) << slot
+    else:
+        for slot in range(held):
+            for cell in range(CELLS):
+                used |= np.int64((position[cell] != 0) & _divides(position[SEEDS + slot], position[cell])) << slot
+    return used
 
 
 @inner
@@ -207,14 +225,15 @@ def least_residue(tile: int, position: Pointer, held: int) -> int:
     least, residue, start = tile, tile, 0
     while True:
         for index in range(start, count):
-            powers[index] = 0
+            powers[index] = lowest_bit(residue) * (factors[index] == 2)
+            residue >>= powers[index]
             while _divides(factors[index], residue):
                 residue = _quotient(residue, factors[index])
                 powers[index] += 1
         least = min(least, residue)
-        start = count - 1
-        if least == 1 or start < 1:
+        if least == 1 or count < 2 or (start == 0 and _apart(tile, factors, powers, count)):
             return least
+        start = count - 1
         for _ in range(powers[start]):  # less of the last factor could only leave more
             residue *= factors[start]
         while start > 0 and powers[start - 1] == 0:
@@ -223,6 +242,18 @@ def least_residue(tile: int, position: Pointer, held: int) -> int:
             return least
         powers[start - 1] -= 1
         residue *= factors[start - 1]
+
+
+@inline
+def _apart(tile: int, factors: Pointer, powers: Pointer, count: int) -> bool:
+    """Whether each factor went as many times as it would have alone, so that no other order can do better."""
+    apart = True
+    for index in range(1, count):
+        power = factors[index]
+        for _ in range(powers[index]):
+            power = power * factors[index] if np.float64(power) * factors[index] < 2.0**62 else 2**62 + 1
+        apart &= not _divides(power, tile)
+    return apart
 
 
 @inline
