@@ -14,7 +14,6 @@ from kernels.dive.block import (
     SEEDS,
     SLOTS,
     TILES,
-    fill,
     spawn,
     update_seeds,
 )
@@ -40,10 +39,13 @@ _LANE = np.arange(LANES, dtype=np.int32)
 
 
 @inner
-def move_values(position: Pointer, depth: int, rule_set: int, room: Pointer, values: Pointer) -> None:
-    """The value of each move, and -1 for an illegal one. `room` is `ROOM` floats of the precision to work in."""
+def move_values(room: Pointer, slots: int, depth: int, rule_set: int, values: Pointer) -> int:
+    """Find the value of each move, and -1 for an illegal one.
+
+    `room` is `ROOM` floats: a list, then the root block, with the position in every lane. The block is left with the
+    afterstate of direction i in lane i, and its new number of slots is given back.
+    """
     work, root = room, at(room, LIST_SIZE)
-    slots = fill(root, position, work, rule_set)
     # Lane i plays direction i % 4: turn its board so that the move is to the left, and back again.
     lane = load(_LANE, 0, LANES)
     vertical = ((lane & 3) == UP) | ((lane & 3) == DOWN)
@@ -64,6 +66,7 @@ def move_values(position: Pointer, depth: int, rule_set: int, room: Pointer, val
         _search(root, slots, legal & 15, depth, work, rule_set, sums)
     for direction in range(4):
         values[direction] = sums[direction] if legal >> direction & 1 else -1
+    return slots
 
 
 @inline

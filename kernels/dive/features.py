@@ -57,6 +57,7 @@ _COUNTS, _SHAPE, _SEED, _PLACE, _TILE, _PAIR, ROWS = (
         ]
     )
 )
+COUNT_ROWS = _SHAPE  # every position has just one of the rows below this
 
 
 def _layouts() -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 
 from kernels.bits import lowest_bit
 from kernels.dive import rules
-from kernels.dive.network import final_value, value
+from kernels.dive.network import Network, final_value, value
 from kernels.dive.rules import MAX_DEPTH, SCORE, SEED_COUNT, SEEDS, SIZE
 from kernels.jit import inline, inner
 from kernels.rng import mix
@@ -21,8 +21,6 @@ CACHE_SLOTS = 1 << 14
 ILLEGAL = -1.0
 
 # By depth: how far behind the best a move may be and still be searched that deep, and the samples that it gets.
-TUNE = np.zeros(1)
-_LEVELS = MAX_DEPTH + 1
 
 AFTERS_SIZE = 4 * SIZE
 # A level of the stack has an afterstate, the four slides of it, and the four replies to its latest spawn. A spawn
@@ -40,21 +38,20 @@ _SALT = np.array([pow(0x9E3779B97F4A7C15, 7 + 11 * slot, 2**64 - 59) | 1 for slo
 
 @inner
 def static_values(
-    table: Pointer, head: Pointer, position: Pointer, rule_set: int, afters: Pointer, values: Pointer
+    network: Network, position: Pointer, rule_set: int, afters: Pointer, values: Pointer
 ) -> float:
     """Make the four moves into `afters`, with the network's value of each. Gives the best, or `ILLEGAL`."""
     for direction in range(4):
         after = at(afters, direction * SIZE)
         rules.copy(position, after)
         legal = rules.move(after, direction, rule_set)
-        values[direction] = _unpack(_pack(value(table, head, after, direction))) if legal else ILLEGAL
-        head[-1] += legal
+        values[direction] = _unpack(_pack(value(network, after, direction))) if legal else ILLEGAL
     return max(values[0], values[1], values[2], values[3])
 
 
 @inner
 def deepen(
-    table: Pointer, head: Pointer, cache: Pointer, afters: Pointer, depth: int, rule_set: int, values: Pointer, every: bool, tune: Pointer
+    network: Network, cache: Pointer, afters: Pointer, depth: int, rule_set: int, values: Pointer, every: bool, tune: Pointer
 ) -> None:
     """Replace static values by searched ones. Unless `every` is set, a move that falls behind becomes `ILLEGAL`."""
     for reach in range(1, depth + 1):
@@ -69,12 +66,12 @@ def deepen(
         for direction in range(4):
             if values[direction] != ILLEGAL:
                 after = at(afters, direction * SIZE)
-                deeper = _search(table, head, cache, after, reach, np.int64(tune[10 + reach]), rule_set, tune)
+                deeper = _search(network, cache, after, reach, np.int64(tune[10 + reach]), rule_set, tune)
                 values[direction] += (deeper - values[direction]) * tune[20 + reach]
 
 
 @inner
-def _search(table: Pointer, head: Pointer, cache: Pointer, root: Pointer, depth: int, samples: int, rule_set: int, tune: Pointer) -> float:
+def _search(network: Network, cache: Pointer, root: Pointer, depth: int, samples: int, rule_set: int, tune: Pointer) -> float:
     """The mean, over an afterstate's spawns, of the best reply's value."""
     frames, all_sums = local(np.int64, _FRAMES_SIZE), local(np.float64, _SUMS_SIZE)
     level = 0
@@ -96,7 +93,7 @@ def _search(table: Pointer, head: Pointer, cache: Pointer, root: Pointer, depth:
             continue
         sums[_SUM] += sums[_BEST]
         if frame[_TRIED] < frame[_CHOSEN]:
-            best = _try_spawn(table, head, cache, frame, rule_set, sums)
+            best = _try_spawn(network, cache, frame, rule_set, sums)
             if best == ILLEGAL:
                 sums[_BEST] = final_value(frame)
             elif level + 1 == depth:
@@ -137,7 +134,7 @@ def _enter(frame: Pointer, sums: Pointer, after: Pointer, samples: int, key: np.
 
 
 @inline
-def _try_spawn(table: Pointer, head: Pointer, cache: Pointer, frame: Pointer, rule_set: int, sums: Pointer) -> float:
+def _try_spawn(network: Network, cache: Pointer, frame: Pointer, rule_set: int, sums: Pointer) -> float:
     """Value the replies to the next spawn, and give the best. A reply's seeds are updated only when they are needed."""
     cell = rules.spawn(frame, _next_spawn(frame, frame[SEED_COUNT]))
     keys = local(cache, 4)
@@ -159,8 +156,7 @@ def _try_spawn(table: Pointer, head: Pointer, cache: Pointer, frame: Pointer, ru
                 reply = at(frame, _REPLIES + direction * SIZE)
                 rules.update_seeds(reply, frame[_REPLY_OUTCOMES + direction], rule_set)
                 frame[_REPLY_OUTCOMES + direction] = 0
-                cache[slot], cache[slot + 1] = keys[direction], _pack(value(table, head, reply, direction))
-                head[-1] += 1
+                cache[slot], cache[slot + 1] = keys[direction], _pack(value(network, reply, direction))
             sums[_STATIC + direction] = _unpack(cache[slot + 1])
             best = max(best, sums[_STATIC + direction])
     return best

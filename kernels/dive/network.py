@@ -10,9 +10,11 @@ from kernels.dive.arithmetic import log
 from kernels.dive.features import MAX_ROWS, REALS, SCORE_OFFSET, describe
 from kernels.dive.rules import SCORE
 from kernels.jit import inline, inner
-from kernels.simd import Pointer, at, convert, load, local, maximum, select, splat, store, total
+from kernels.simd import Pointer, Vector, at, convert, load, local, maximum, select, splat, store, total
 
 HIDDEN, SECOND = 64, 16
+
+Network = tuple[Pointer, Pointer]  # table and head
 
 REAL_WEIGHTS = 0
 SECOND_WEIGHTS = REAL_WEIGHTS + REALS * HIDDEN
@@ -34,12 +36,21 @@ def final_value(position: Pointer) -> np.float32:
     return total(log(splat(np.float32, position[SCORE] + SCORE_OFFSET, 1)))
 
 
+@inline
+def expected_score(estimate: float) -> int:
+    """The final score that a value stands for, by (1 + x/n)^n, since the C library's exp differs between machines."""
+    score = 1 + min(estimate, 40.0) / 2.0**24
+    for _ in range(24):
+        score *= score
+    return max(np.int64(score) - SCORE_OFFSET, 0)
+
+
 @inner
-def value(table: Pointer, head: Pointer, position: Pointer, direction: int) -> np.float32:
+def value(network: Network, position: Pointer, direction: int) -> np.float32:
     """The value of the afterstate that a move in this direction left."""
     rows, trace = local(np.int32, MAX_ROWS), local(np.float32, TRACE_SIZE)
     count, log_worth = describe(position, direction, rows, trace)
-    return log_worth + forward(table, head, rows, count, trace)
+    return log_worth + forward(network[0], network[1], rows, count, trace)
 
 
 @inner
@@ -86,5 +97,5 @@ def learn(
 
 
 @inline
-def _add(weights: Pointer, change: Pointer) -> None:
+def _add(weights: Pointer, change: Vector) -> None:
     store(weights, 0, load(weights, 0, HIDDEN) + change)

@@ -143,12 +143,19 @@ def _update_web(position: Pointer, merged: int) -> None:
     while merged:
         residue = least_residue(position[lowest_bit(merged)], position, held)
         merged &= merged - 1
-        if _append(position, held, residue):
-            slot = SEEDS + position[SEED_COUNT] - 1
-            while slot > SEEDS + held and position[slot - 1] > residue:
-                position[slot - 1], position[slot] = residue, position[slot - 1]
-                slot -= 1
+        _append(position, held, residue)
+    sort_seeds(position, held)
     _drop_unused(position, held, _dividing_seeds(position, held))
+
+
+@inline
+def sort_seeds(position: Pointer, first: int) -> None:
+    """Put the seeds from slot `first` on in ascending order."""
+    for end in range(SEEDS + first + 1, SEEDS + position[SEED_COUNT]):
+        slot = end
+        while slot > SEEDS + first and position[slot - 1] > position[slot]:
+            position[slot - 1], position[slot] = position[slot], position[slot - 1]
+            slot -= 1
 
 
 @inline
@@ -187,7 +194,7 @@ def _update_diveai(position: Pointer) -> None:
 
 
 @inline
-def _append(position: Pointer, held: int, residue: int) -> bool:
+def _append(position: Pointer, held: int, residue: int) -> None:
     """Add a residue above 1 to the seeds, unless this move has added it already."""
     count = position[SEED_COUNT]
     wanted = residue > 1 and count < SEED_ROOM
@@ -196,7 +203,6 @@ def _append(position: Pointer, held: int, residue: int) -> bool:
     if wanted:
         position[SEEDS + count] = residue
         position[SEED_COUNT] = count + 1
-    return wanted
 
 
 @inline

@@ -20,20 +20,17 @@ _LOWEST_BAND = 12  # band b holds scores from 2^(12 + b)
 
 _AFTERS, _ROWS, _TRACES = 4 * SIZE, 8 * MAX_ROWS, 8 * TRACE_SIZE
 
-# What `self_play` gives back, about the games that began on an empty board and about every step.
-GAMES, LOG_SCORES, SQUARED_ERROR, TALLY_SIZE = range(4)
 
 
 @inline
-def _begin(position: Pointer, pool: np.ndarray, entered: np.ndarray, stream: np.ndarray) -> bool:
+def _begin(position: Pointer, pool: np.ndarray, entered: np.ndarray, stream: np.ndarray) -> None:
     band = below(stream, 2 * BANDS)
     if band < BANDS and entered[band] >= POOL_SIZE // 8:
         rules.copy(at(pool, (band * POOL_SIZE + below(stream, min(entered[band], POOL_SIZE))) * SIZE), position)
-        return False
+        return
     rules.clear(position)
     for _ in range(2):
         rules.spawn(position, below(stream, rules.spawn_count(position)))
-    return True
 
 
 @kernel
@@ -48,15 +45,18 @@ def self_play(
     rule_set: int,
     moves: int,
     rate: float,
-    tally: np.ndarray,
-) -> None:
-    """Play and learn for this many moves. `uses` counts how often each table row is learned."""
+) -> float:
+    """Play and learn for this many moves. `uses` counts how often each table row is learned.
+
+    Gives the sum of the squared errors.
+    """
     weights, others, paces = at(table, 0), at(head, 0), at(pace, 0)
     position, afters = local(np.int64, SIZE), local(np.int64, _AFTERS)
     # The four moves are traced in one half of these while the last move's trace waits in the other.
     rows, traces = local(np.int32, _ROWS), local(np.float32, _TRACES)
     counts = local(np.int64, 8)
-    fresh = _begin(position, pool, entered, stream)
+    _begin(position, pool, entered, stream)
+    squared_errors = 0.0
     last, last_value = -1, np.float32(0)
     for turn in range(moves):
         best, target = -1, np.float32(0)
@@ -75,7 +75,7 @@ def self_play(
             error = target - last_value
             seen = at(rows, last * MAX_ROWS)
             learn(weights, others, seen, counts[last], at(traces, last * TRACE_SIZE), np.float32(rate) * error, paces)
-            tally[SQUARED_ERROR] += error * error
+            squared_errors += error * error
             if turn & 15 == 0:
                 for index in range(counts[last]):
                     uses[seen[index]] += 1
@@ -88,7 +88,7 @@ def self_play(
             if band + _LOWEST_BAND > band_before and 0 <= band < BANDS and position[rules.SEED_COUNT] <= 12:
                 rules.copy(position, at(pool, (band * POOL_SIZE + entered[band] % POOL_SIZE) * SIZE))
                 entered[band] += 1
-        if best < 0 or position[rules.SCORE] > 2**40:
-            tally[GAMES] += fresh
-            tally[LOG_SCORES] += fresh * target
-            fresh, last = _begin(position, pool, entered, stream), -1
+        if best < 0 or position[rules.SCORE] > 2**40 or position[rules.SEED_COUNT] > rules.MAX_SEEDS:
+            _begin(position, pool, entered, stream)
+            last = -1
+    return squared_errors

@@ -1,0 +1,43 @@
+"""`hexdive train dive`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def train(
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="For weights, checkpoint and curve.")] = Path(
+        "results/dive-training"
+    ),
+    moves: Annotated[int, typer.Option(metavar="N", help="Moves of self-play, over all streams.")] = 500_000_000,
+    streams: Annotated[
+        int | None, typer.Option(metavar="N", help="Copies that learn side by side. [default: all CPUs]")
+    ] = None,
+    seed: Annotated[int, typer.Option("-s", "--seed", metavar="N", help="The random seed.")] = 1,
+    rules: Annotated[str, typer.Option(metavar="NAME", help="web or diveai.")] = "web",
+    jobs: Annotated[
+        int | None, typer.Option("-j", "--jobs", metavar="N", min=1, help="CPUs to use. [default: all]")
+    ] = None,
+) -> None:
+    """Train DIVE's value network by self-play. The same command carries on after an interruption."""
+    from rich.progress import Progress
+
+    from pipeline.batch.workers import usable_cpus
+    from pipeline.dive import training
+    from pipeline.terminal import messages, printable, results
+
+    jobs = jobs or usable_cpus()
+    plan = training.Plan(moves, min(jobs, training.MAX_STREAMS) if streams is None else streams, seed, rules)
+    with Progress(console=messages, transient=True, disable=not messages.is_terminal) as progress:
+        task = progress.add_task("Training", total=plan.moves)
+
+        def report(played: int, curve: Any) -> None:
+            progress.update(task, completed=played)
+            if len(curve) and curve[-1, 0] == played:
+                mean, low, high = curve[-1, -3:]
+                messages.print(f"{played:,} moves: geometric mean {mean:,.0f} ({low:,.0f} to {high:,.0f}) without search")
+
+        weights = training.train(plan, out, jobs, report)
+    results.print(printable(f"Learning curve: {out / training.CURVE}, {out / training.CHART}"))
+    results.print(printable(f"Play with: run-dive --policy {weights}"))

@@ -1,0 +1,87 @@
+"""A game in progress, and the steps of it that every policy shares.
+
+A game is a position followed by the counters below. Its `record` holds two spawns, then a direction and a spawn for
+each move. `settings` is an int64 array with the slots below, ending in the schedule's pairs of score and depth.
+"""
+
+import numpy as np
+
+from kernels.dive import rules
+from kernels.dive.rules import MAX_SEEDS, MAX_VALUE, SCORE, SEED_COUNT, SIZE
+from kernels.jit import inline, inner
+from kernels.rng import below, start_stream
+from kernels.simd import Pointer
+
+MOVES, LARGEST_TILE, RESETS, ABANDONED_MOVES, STATUS, GAME_SIZE = range(SIZE, SIZE + 6)
+NEW, PLAYING, NO_MOVE, PAST_VALUE, PAST_SEEDS, PAST_MOVES = range(6)
+
+RANDOM_SEED, RULE_SET, RESET, BY_VALUE, STEPS, SCHEDULE = range(6)
+
+MAX_MOVES = 100_000
+RECORD_SIZE = 2 + 2 * MAX_MOVES
+MAX_RESETS = 100_000  # then the game is played out, so that even a hopeless player finishes
+
+
+@inline
+def resume(game: Pointer, record: Pointer, stream: Pointer, settings: Pointer, number: int) -> None:
+    """Start game `number` unless it is under way."""
+    if game[STATUS] != PLAYING:
+        start_stream(stream, settings[RANDOM_SEED], number)
+        game[RESETS] = game[ABANDONED_MOVES] = 0
+        _deal(game, record, stream)
+
+
+@inline
+def may_reset(game: Pointer, settings: Pointer) -> bool:
+    return settings[RESET] != 0 and game[RESETS] < MAX_RESETS
+
+
+@inline
+def reset(game: Pointer, record: Pointer, stream: Pointer) -> None:
+    """Abandon this attempt. The next one carries on down the same random stream."""
+    game[RESETS] += 1
+    game[ABANDONED_MOVES] += game[MOVES]
+    _deal(game, record, stream)
+
+
+@inner
+def _deal(game: Pointer, record: Pointer, stream: Pointer) -> None:
+    rules.clear(game)
+    game[MOVES], game[LARGEST_TILE], game[STATUS] = 0, 2, PLAYING
+    for index in range(2):
+        record[index] = below(stream, rules.spawn_count(game))
+        rules.spawn(game, np.int64(record[index]))
+
+
+@inline
+def scheduled_depth(settings: Pointer, score: int) -> int:
+    depth = 0
+    for step in range(SCHEDULE, SCHEDULE + 2 * settings[STEPS], 2):
+        depth = settings[step + 1] if score >= settings[step] else depth
+    return depth
+
+
+@inline
+def best_move(values: Pointer) -> int:
+    """The first direction of highest value, or -1 if all are negative, which means illegal."""
+    best = 0
+    for direction in range(1, 4):
+        best = direction if values[direction] > values[best] else best
+    return best if values[best] >= 0 else -1
+
+
+@inline
+def finish_move(game: Pointer, record: Pointer, stream: Pointer, direction: int) -> int:
+    """Follow a move with its spawn, and record both. Gives the spawn's cell."""
+    spawn = below(stream, rules.spawn_count(game))
+    game[MOVES] += 1
+    record[2 * game[MOVES]], record[2 * game[MOVES] + 1] = direction, spawn
+    cell = rules.spawn(game, spawn)
+    game[LARGEST_TILE] = rules.largest_tile(game)
+    if max(game[LARGEST_TILE], game[SCORE]) > MAX_VALUE:
+        game[STATUS] = PAST_VALUE
+    elif game[SEED_COUNT] > MAX_SEEDS:
+        game[STATUS] = PAST_SEEDS
+    elif game[MOVES] == MAX_MOVES:
+        game[STATUS] = PAST_MOVES
+    return cell

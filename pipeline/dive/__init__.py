@@ -1,0 +1,1 @@
+"""DIVE: settings, players, tables, replays, statistics and training."""

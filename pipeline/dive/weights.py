@@ -1,0 +1,80 @@
+"""The learned player's weights, and their file: a line that names the format, a line of JSON, then raw numbers."""
+
+import functools
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kernels.dive.features import ROWS
+from kernels.dive.network import HEAD_SIZE, HIDDEN, TABLE_SCALE
+from pipeline.errors import InputError
+from pipeline.textfile import MEGABYTE, parse_json, read_bytes
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "learned.weights"
+MAX_BYTES = 16 * MEGABYTE
+
+_HEADER = re.compile(rb"hexdive dive weights ([0-9]{1,6})\n([^\n]{0,10000})\n")
+_TABLE_BYTES = 2 * ROWS * HIDDEN
+_STEPS_PER_UNIT = 1024  # leaves int16 sums room for 32, several times what a hidden unit reaches
+_LARGEST_WEIGHT = 1e4
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """`table` is int16 and `head` float32, as kernels/dive/network.py lays them out. `origin` says how they were made."""
+
+    table: np.ndarray
+    head: np.ndarray
+    origin: dict[str, Any]
+
+    @classmethod
+    def rounded(cls, table: np.ndarray, head: np.ndarray, origin: dict[str, Any]) -> "Weights":
+        """Weights for play, from the float32 ones that training keeps."""
+        head = head.copy()
+        head[TABLE_SCALE] /= _STEPS_PER_UNIT
+        return cls(np.clip(np.rint(table * _STEPS_PER_UNIT), -32767, 32767).astype(np.int16), head, origin)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Weights":
+        data = read_bytes(path, MAX_BYTES)
+        header = _HEADER.match(data)
+        if header is None:
+            raise InputError("is not a file of DIVE weights, such as `hexdive train dive` writes", path)
+        if int(header[1]) != FORMAT:
+            raise InputError(f"has format {int(header[1])}, and this hexdive reads {FORMAT}; upgrade hexdive", path, 1)
+        origin = parse_json(header[2].decode("latin-1"), os.fspath(path), 2)
+        numbers = data[header.end() :]
+        if not isinstance(origin, dict) or origin.pop("sha256", None) != hashlib.sha256(numbers).hexdigest():
+            raise InputError("is damaged: its checksum does not match; copy it again, as a binary file", path)
+        if len(numbers) != _TABLE_BYTES + 4 * HEAD_SIZE:
+            raise InputError(f"holds {len(numbers):,} bytes of weights, not {_TABLE_BYTES + 4 * HEAD_SIZE:,}", path)
+        head = np.frombuffer(numbers[_TABLE_BYTES:], "<f4").astype(np.float32)
+        if not np.all(np.abs(head) < _LARGEST_WEIGHT):
+            raise InputError(f"holds a weight that is not a number below {_LARGEST_WEIGHT:,.0f}", path)
+        return cls(np.frombuffer(numbers[:_TABLE_BYTES], "<i2").astype(np.int16), head, origin)
+
+    @functools.cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self._numbers()).hexdigest()
+
+    def to_bytes(self) -> bytes:
+        return f"hexdive dive weights {FORMAT}\n{json.dumps({**self.origin, 'sha256': self.sha256})}\n".encode() + self._numbers()
+
+    def _numbers(self) -> bytes:
+        return self.table.astype("<i2").tobytes() + self.head.astype("<f4").tobytes()
+
+
+def aligned(array: np.ndarray) -> np.ndarray:
+    """A copy that starts on a cache line, so that no vector load straddles two."""
+    raw = np.empty(array.nbytes + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    copy = raw[start : start + array.nbytes].view(array.dtype)
+    copy[:] = array
+    return copy
