@@ -1,5 +1,6 @@
 """What every command shares: the Typer settings, and turning failures into a message and an exit status."""
 
+import signal
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -26,3 +27,9 @@ def run(app: Callable[[], object]) -> None:
     except HexdiveError as error:
         messages.print(f"error: {printable(str(error))}")
         sys.exit(error.status)
+
+
+def stop_at_once_on_ctrl_c() -> None:
+    """For a command with nothing to save: Python would not see the signal until a running kernel returned."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -36,7 +36,9 @@ def train(
             progress.update(task, completed=played)
             if len(curve) and curve[-1, 0] == played:
                 mean, low, high = curve[-1, -3:]
-                messages.print(f"{played:,} moves: geometric mean {mean:,.0f} ({low:,.0f} to {high:,.0f}) without search")
+                messages.print(
+                    f"{played:,} moves: geometric mean {mean:,.0f} ({low:,.0f} to {high:,.0f}) without search"
+                )
 
         weights = training.train(plan, out, jobs, report)
     results.print(printable(f"Learning curve: {out / training.CURVE}, {out / training.CHART}"))

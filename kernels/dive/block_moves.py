@@ -25,7 +25,7 @@ def taken(first: Vector, second: Vector, third: Vector, gap1: Vector, gap2: Vect
 
 @inner
 def slide(block: Pointer, direction: int) -> tuple[int, Vector]:
-    """Slide every lane, leaving the merged tiles stale. Gives a bit for each lane that moved, and where tiles merged."""
+    """Slide every lane, leaving the merged tiles stale. Gives a bit for each lane that moved, and a mask of merges."""
     zero = splat(block, 0, LANES)
     score = get(block, SCORE)
     merged = moved = as_bits(zero)

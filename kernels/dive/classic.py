@@ -125,7 +125,7 @@ def _enter(frame: Pointer, sums: Pointer, slots: int, waiting: int, moved: int) 
 
 @inline
 def _list_spawns(block: Pointer, lane: int, frame: Pointer) -> None:
-    """List a lane's spawns for one direction. Those in the same gap of a line slide to the same place, so count once."""
+    """List a lane's spawns for one direction. Those in one gap of a line slide to the same place, so count once."""
     seeds = local(block, _SPAWN_ROOM)
     count = 0
     for slot in range(min(frame[_SLOTS], SLOTS)):

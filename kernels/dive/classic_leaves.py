@@ -86,7 +86,11 @@ def _by_moving(block: Pointer, slots: int, work: Pointer, rule_set: int) -> Vect
             survey[_LEGAL * _PAIR + lane] = -(legal >> lane & 1)
             survey[_POINTS * _PAIR + lane] = survey[_EMPTY * _PAIR + lane] = 0
         for cell in range(CELLS):
-            put(survey, 2 * _EMPTY, get(survey, 2 * _EMPTY) + select(get(moved, TILES + cell) == 0, splat(block, 1, LANES), 0))
+            put(
+                survey,
+                2 * _EMPTY,
+                get(survey, 2 * _EMPTY) + select(get(moved, TILES + cell) == 0, splat(block, 1, LANES), 0),
+            )
         _put_pair(survey, _USED, merged | -1, merged | -1)
         best = maximum(best, _evaluate(moved, held, survey, work, work, direction, direction, rule_set))
     return _better_half(best)
@@ -174,7 +178,11 @@ def _evaluate(
     unlocked = local(block, _MAKERS_SIZE)
     found = 0
     for row in range(start, stop):
-        made, mask, residue = as_bits(load(makers, row * _PAIR, _PAIR)), get_bits(work, FOUND + row), get(work, RESIDUES + row)
+        made, mask, residue = (
+            as_bits(load(makers, row * _PAIR, _PAIR)),
+            get_bits(work, FOUND + row),
+            get(work, RESIDUES + row),
+        )
         used |= made & join(mask, mask)
         store(unlocked, found * _PAIR, select(made & join(residue > 1, residue > 1), join(residue, residue), 0))
         found += lanes_of(residue > 1) != 0
@@ -198,6 +206,10 @@ def _evaluate(
     score = convert(join(get(block, SCORE), get(block, SCORE)) + points, np.float32) * 0.001 + 1
     large, other = convert(largest, np.float32) * 0.001 + 1, convert(second, np.float32) * 0.001 + 1
     ratio = large / other
-    value = log(score) * 8000 + log(ratio * ratio * large) * 500 + (25500 - 24000 / score + (ratio * 3000 - 4500) / large)
-    value += convert(load(survey, _EMPTY * _PAIR, _PAIR), np.float32) * 70 + 3100 / convert(count, np.float32)
+    value = (
+        log(score) * 8000 + log(ratio * ratio * large) * 500 + (25500 - 24000 / score + (ratio * 3000 - 4500) / large)
+    )
+    value += convert(load(survey, _EMPTY * _PAIR, _PAIR), np.float32) * 70 + 3100 / convert(
+        maximum(count, 1), np.float32
+    )
     return select(as_bits(load(survey, _LEGAL * _PAIR, _PAIR)), value, 0)

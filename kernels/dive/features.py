@@ -150,7 +150,9 @@ def _describe(
         rows[2 + slot] += min(max(popcount(cells) - 1, 0), 3) * 3 + min(popcount(cells & pure), 2)
 
     listed = min(listed, MAX_PAIRS)
-    clean = _describe_pairs(divisors, reciprocals, seeds, pairs, listed, sole, kept, occupied, share, at(rows, 2 + seeds))
+    clean = _describe_pairs(
+        divisors, reciprocals, seeds, pairs, listed, sole, kept, occupied, share, at(rows, 2 + seeds)
+    )
     count = 2 + seeds + listed
 
     values, cofactors = convert(tiles, reals), convert(minimum(cofactor, 32), zero)

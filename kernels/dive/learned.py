@@ -20,7 +20,15 @@ from kernels.simd import Pointer, at, local
 CACHE_SLOTS = 1 << 14
 ILLEGAL = -1.0
 
-# By depth: how far behind the best a move may be and still be searched that deep, and the samples that it gets.
+# By depth: how far behind the best a move may be and still be searched that deep, the samples that it gets, and the
+# weight of the result against the move's last value, which has less noise. Values are logarithms, so 0.03 is 3%.
+_MARGINS = np.array([0, 0.1, 0.028, 0.018, 0.012, 0.008, 0.006, 0.004, 0.003])
+_BUDGETS = np.array([0, 28, 44, 256, 1024, 4096, 16384, 65536, 262144])
+_TRUST = np.array([0, 1, 0.75, 0.8, 0.85, 0.85, 0.85, 0.85, 0.85])
+_WIDENING = 0.3  # of a margin, for each depth still to come
+_ADVICE_BUDGET = 8  # times as many samples when every move is wanted
+_REPLY_MARGIN, _REPLY_SAMPLES = 0.03, 6
+
 
 AFTERS_SIZE = 4 * SIZE
 # A level of the stack has an afterstate, the four slides of it, and the four replies to its latest spawn. A spawn
@@ -28,7 +36,9 @@ AFTERS_SIZE = 4 * SIZE
 _AFTER, _SLID, _REPLIES, _OUTCOMES = 0, SIZE, 5 * SIZE, 9 * SIZE
 _POINTS = _OUTCOMES + 16
 _REPLY_OUTCOMES = _POINTS + 16
-_SAMPLES, _TRIED, _SPAWNS, _CHOSEN, _OFFSET, _WAITING, _KEY, _SEEDS_KEY = range(_REPLY_OUTCOMES + 4, _REPLY_OUTCOMES + 12)
+_SAMPLES, _TRIED, _SPAWNS, _CHOSEN, _OFFSET, _WAITING, _KEY, _SEEDS_KEY = range(
+    _REPLY_OUTCOMES + 4, _REPLY_OUTCOMES + 12
+)
 _FRAME = 10 * SIZE
 _STATIC, _BEST, _SUM, _SUMS = 0, 4, 5, 6
 _FRAMES_SIZE, _SUMS_SIZE = MAX_DEPTH * _FRAME, MAX_DEPTH * _SUMS
@@ -37,9 +47,7 @@ _SALT = np.array([pow(0x9E3779B97F4A7C15, 7 + 11 * slot, 2**64 - 59) | 1 for slo
 
 
 @inner
-def static_values(
-    network: Network, position: Pointer, rule_set: int, afters: Pointer, values: Pointer
-) -> float:
+def static_values(network: Network, position: Pointer, rule_set: int, afters: Pointer, values: Pointer) -> float:
     """Make the four moves into `afters`, with the network's value of each. Gives the best, or `ILLEGAL`."""
     for direction in range(4):
         after = at(afters, direction * SIZE)
@@ -51,14 +59,14 @@ def static_values(
 
 @inner
 def deepen(
-    network: Network, cache: Pointer, afters: Pointer, depth: int, rule_set: int, values: Pointer, every: bool, tune: Pointer
+    network: Network, cache: Pointer, afters: Pointer, depth: int, rule_set: int, values: Pointer, every: bool
 ) -> None:
     """Replace static values by searched ones. Unless `every` is set, a move that falls behind becomes `ILLEGAL`."""
     for reach in range(1, depth + 1):
         best = max(values[0], values[1], values[2], values[3])
         rivals = 0
         for direction in range(4):
-            if not every and values[direction] < best - tune[reach]:
+            if not every and values[direction] < best - _MARGINS[reach] * (1 + _WIDENING * (depth - reach)):
                 values[direction] = ILLEGAL
             rivals += values[direction] != ILLEGAL
         if rivals < 2 and not every:
@@ -66,12 +74,14 @@ def deepen(
         for direction in range(4):
             if values[direction] != ILLEGAL:
                 after = at(afters, direction * SIZE)
-                deeper = _search(network, cache, after, reach, np.int64(tune[10 + reach]), rule_set, tune)
-                values[direction] += (deeper - values[direction]) * tune[20 + reach]
+                deeper = _search(
+                    network, cache, after, reach, _BUDGETS[reach] * (_ADVICE_BUDGET if every else 1), rule_set
+                )
+                values[direction] += (deeper - values[direction]) * _TRUST[reach]
 
 
 @inner
-def _search(network: Network, cache: Pointer, root: Pointer, depth: int, samples: int, rule_set: int, tune: Pointer) -> float:
+def _search(network: Network, cache: Pointer, root: Pointer, depth: int, samples: int, rule_set: int) -> float:
     """The mean, over an afterstate's spawns, of the best reply's value."""
     frames, all_sums = local(np.int64, _FRAMES_SIZE), local(np.float64, _SUMS_SIZE)
     level = 0
@@ -100,7 +110,7 @@ def _search(network: Network, cache: Pointer, root: Pointer, depth: int, samples
                 sums[_BEST] = best
             else:
                 sums[_BEST] = 0
-                margin = tune[30] if frame[_SAMPLES] >= tune[31] * frame[_CHOSEN] else 0
+                margin = _REPLY_MARGIN if frame[_SAMPLES] >= _REPLY_SAMPLES * frame[_CHOSEN] else 0
                 for direction in range(4):
                     frame[_WAITING] |= np.int64(sums[_STATIC + direction] >= best - margin) << direction
             continue

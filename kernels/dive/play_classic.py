@@ -32,7 +32,9 @@ _RESET_BELOW_SCORE, _RESET_BELOW_EMPTY = 25_000, 4
 
 
 @kernel
-def play(game: np.ndarray, record: np.ndarray, stream: np.ndarray, settings: np.ndarray, number: int, moves: int) -> None:
+def play(
+    game: np.ndarray, record: np.ndarray, stream: np.ndarray, settings: np.ndarray, number: int, moves: int
+) -> None:
     """Play on in game `number` until it ends, or for this many moves and resets."""
     _play(at(game, 0), at(record, 0), at(stream, 0), at(settings, 0), number, moves)
 

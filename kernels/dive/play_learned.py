@@ -23,7 +23,7 @@ from kernels.jit import kernel
 from kernels.simd import at, local
 
 # A hunt abandons a game that is expected to end below the floor plus this multiple of its score, and below the goal.
-HUNT_GOAL = 1_000_000
+_HUNT_FLOOR, _HUNT_GROWTH, _HUNT_GOAL = 7000, 1.3, 1_000_000
 
 
 @kernel
@@ -31,7 +31,6 @@ def play(
     table: np.ndarray,
     head: np.ndarray,
     cache: np.ndarray,
-    tune: np.ndarray,
     game: np.ndarray,
     record: np.ndarray,
     stream: np.ndarray,
@@ -50,11 +49,13 @@ def play(
             state[STATUS] = NO_MOVE
             return
         expected = expected_score(best)
-        if may_reset(state, chosen) and max(expected, state[SCORE]) < min(tune[32] + tune[33] * state[SCORE], HUNT_GOAL):
+        if may_reset(state, chosen) and max(expected, state[SCORE]) < min(
+            _HUNT_FLOOR + _HUNT_GROWTH * state[SCORE], _HUNT_GOAL
+        ):
             reset(state, notes, random)
             continue
         depth = scheduled_depth(chosen, expected if chosen[BY_VALUE] else state[SCORE])
-        deepen(network, at(cache, 0), afters, depth, chosen[RULE_SET], values, np.bool_(False), at(tune, 0))
+        deepen(network, at(cache, 0), afters, depth, chosen[RULE_SET], values, np.bool_(False))
         direction = best_move(values)
         rules.copy(at(afters, direction * SIZE), state)
         finish_move(state, notes, random, direction)
@@ -64,9 +65,15 @@ def play(
 
 @kernel
 def advise(
-    table: np.ndarray, head: np.ndarray, cache: np.ndarray, tune: np.ndarray, position: np.ndarray, depth: int, rule_set: int, values: np.ndarray
+    table: np.ndarray,
+    head: np.ndarray,
+    cache: np.ndarray,
+    position: np.ndarray,
+    depth: int,
+    rule_set: int,
+    values: np.ndarray,
 ) -> None:
     """The value of each move, all searched to the same depth, and -1 for an illegal one."""
     network, afters = (at(table, 0), at(head, 0)), local(np.int64, AFTERS_SIZE)
     static_values(network, at(position, 0), rule_set, afters, at(values, 0))
-    deepen(network, at(cache, 0), afters, depth, rule_set, at(values, 0), np.bool_(True), at(tune, 0))
+    deepen(network, at(cache, 0), afters, depth, rule_set, at(values, 0), np.bool_(True))

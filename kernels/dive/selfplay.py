@@ -21,7 +21,6 @@ _LOWEST_BAND = 12  # band b holds scores from 2^(12 + b)
 _AFTERS, _ROWS, _TRACES = 4 * SIZE, 8 * MAX_ROWS, 8 * TRACE_SIZE
 
 
-
 @inline
 def _begin(position: Pointer, pool: np.ndarray, entered: np.ndarray, stream: np.ndarray) -> None:
     band = below(stream, 2 * BANDS)

@@ -56,7 +56,7 @@ class Learner:
     def learn(self, parallel: Parallel, rule_set: int, moves: int, rate: float) -> float:
         """Play `moves` moves in each stream. Gives the root mean square of the errors that were learned from."""
         uses = self.uses.sum(axis=0)
-        frequency = (uses + 1) / (uses[: COUNT_ROWS].sum() + 1)
+        frequency = (uses + 1) / (uses[:COUNT_ROWS].sum() + 1)
         pace = np.clip(np.sqrt(_COMMON_ROW / frequency), _SLOWEST, _FASTEST).astype(np.float32)
 
         def stream(index: int) -> tuple[np.ndarray, np.ndarray, float]:
@@ -76,4 +76,6 @@ class Learner:
         counts = positions[:, SEED_COUNT, None]
         held = positions[:, SEEDS:][np.arange(SIZE - SEEDS) < counts]
         in_range = np.all((positions[:, :SEEDS] >= 0) & (positions[:, :SEEDS] <= MAX_VALUE))
-        return bool(in_range and np.all((counts >= 1) & (counts <= MAX_SEEDS)) and np.all(held >= 2) and self.entered.min() >= 0)
+        return bool(
+            in_range and np.all((counts >= 1) & (counts <= MAX_SEEDS)) and np.all(held >= 2) and self.entered.min() >= 0
+        )

@@ -19,7 +19,6 @@ ENDINGS = {
     game.PAST_MOVES: "move-limit",
 }
 _TO_THE_END = 2**62
-TUNE = np.zeros(40)
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Player:
             from kernels.dive.play_learned import advise, play
 
             cache = np.zeros(2 * CACHE_SLOTS, np.uint64)
-            network = (aligned(settings.weights.table), aligned(settings.weights.head), cache, TUNE)
+            network = (aligned(settings.weights.table), aligned(settings.weights.head), cache)
         self._play = functools.partial(play, *network, *state)
         self._advise = functools.partial(advise, *network)
 
@@ -64,11 +63,11 @@ class Player:
         numbers: np.ndarray,
         keep: Callable[[int], bool] = lambda score: False,
         seconds: float = float("inf"),
-        watch: Callable[[Position], None] | None = None,
+        watch: Callable[[int, Position], None] | None = None,
     ) -> Games:
         """Play these games in order, stopping early once `seconds` of CPU are used.
 
-        `keep` says by the score whether a game's record is wanted. `watch` is shown every position.
+        `keep` says by the score whether a game's record is wanted. `watch` is shown every position, with its game.
         """
         self.prepare()
         ends = np.empty((len(numbers), game.GAME_SIZE - rules.SIZE), np.int64)
@@ -79,7 +78,7 @@ class Player:
                 self._play(number, _TO_THE_END)
             else:
                 for position in self._steps(number):
-                    watch(position)
+                    watch(number, position)
             ends[index] = counters
             scores.append(state.item(rules.SCORE))
             if keep(scores[-1]):

@@ -7,6 +7,7 @@ from pipeline.errors import InputError
 
 RULE_SETS = ("web", "diveai")
 DIRECTIONS = ("up", "right", "down", "left")
+MAX_VALUE, MAX_SEEDS, MAX_MOVES = 2**53, 30, 100_000  # a game ends once it is past these
 
 _ROWS = [[4 * row + column for column in range(4)] for row in range(4)]
 _COLUMNS = [[4 * row + column for row in range(4)] for column in range(4)]
@@ -63,6 +64,9 @@ class Position:
 
     def is_over(self) -> bool:
         return all(self.move(direction, "web") is None for direction in range(4))
+
+    def is_past_limits(self) -> bool:
+        return max(self.score, *self.board) > MAX_VALUE or len(self.seeds) > MAX_SEEDS
 
 
 def _least_residue(tile: int, seeds: Sequence[int]) -> int:

@@ -25,7 +25,9 @@ class Schedule:
         for part in parts:
             match = re.fullmatch(r"\s*(?:([0-9]{1,16})\s*:\s*)?([0-9]{1,9})\s*", part)
             if match is None or (steps and match[1] is None):
-                raise InputError(f"--schedule is DEPTH,SCORE:DEPTH,... such as 0,6500:1,250000:2; {part!r} does not fit")
+                raise InputError(
+                    f"--schedule is DEPTH,SCORE:DEPTH,... such as 0,6500:1,250000:2; {part!r} does not fit"
+                )
             score, depth = int(match[1] or 0), int(match[2])
             if depth > MAX_DEPTH:
                 raise InputError(f"--schedule's depths must be from 0 to {MAX_DEPTH}, not {depth}")

@@ -11,7 +11,7 @@ from pipeline.dive.weights import SHIPPED, Weights
 from pipeline.errors import InputError
 
 CLASSIC_SCHEDULE = "0,6500:1,250000:2"
-LEARNED_SCHEDULE = "1,20000:2"
+LEARNED_SCHEDULE = "1,1000:2"
 HUNT_SCHEDULE = "0,50000:1"  # by the score that the game is expected to reach
 
 # Each policy's play signature. `hexdive bench dive` prints them, and a test fails if play changes without them.
@@ -27,6 +27,7 @@ class Settings:
     reset: bool = False
     weights: Weights | None = None
     by_value: bool = False  # whether the schedule goes by the expected final score, as in a hunt
+    weights_file: str | None = None  # if the weights are a user's own
 
     @classmethod
     def of(
@@ -40,11 +41,11 @@ class Settings:
         """From the values of run-dive's flags."""
         if not 0 <= depth <= MAX_DEPTH:
             raise InputError(f"--depth must be from 0 to {MAX_DEPTH}, not {depth}")
-        weights = policy if isinstance(policy, Weights) else _weights(policy)
+        weights, file = (policy, None) if isinstance(policy, Weights) else _weights(os.fspath(policy))
         by_value = weights is not None and reset and schedule is None
         if schedule is None:
             schedule = HUNT_SCHEDULE if by_value else CLASSIC_SCHEDULE if weights is None else LEARNED_SCHEDULE
-        return cls(rule_set_named(rules), Schedule.parse(schedule).at_least(depth), reset, weights, by_value)
+        return cls(rule_set_named(rules), Schedule.parse(schedule).at_least(depth), reset, weights, by_value, file)
 
     @property
     def policy(self) -> str:
@@ -62,12 +63,11 @@ class Settings:
         }
 
 
-def _weights(policy: str | os.PathLike[str]) -> Weights | None:
-    name = os.fspath(policy)
+def _weights(name: str) -> tuple[Weights | None, str | None]:
     if name.lower() == "classic":
-        return None
+        return None, None
     if name.lower() == "learned":
-        return Weights.load(SHIPPED)
+        return Weights.load(SHIPPED), None
     if not os.path.exists(name):
         raise InputError(f"--policy must be classic, learned or a file of weights; there is no file {name!r}")
-    return Weights.load(name)
+    return Weights.load(name), os.path.abspath(name)

@@ -18,6 +18,7 @@ from pipeline.dive.learner import ROUND_MOVES, Learner
 from pipeline.dive.player import Player
 from pipeline.dive.rules import RULE_SETS, rule_set_named
 from pipeline.dive.settings import Settings
+from pipeline.dive.statistics import Moments, log_scores
 from pipeline.dive.weights import Weights
 from pipeline.errors import HexdiveError, InputError
 
@@ -69,19 +70,19 @@ def train(plan: Plan, folder: Path, jobs: int, report: Callable[[int, np.ndarray
             played = (index + 1) * moves * plan.streams
             if (index + 1) * _CURVE_POINTS // plan.rounds > index * _CURVE_POINTS // plan.rounds:
                 point = (played, time.process_time() - started, error, *_judge(plan, learner))
-                curve = np.vstack([curve, point])
+                curve = np.vstack([curve, np.array(point, float)])
                 _save(plan, folder, learner, index + 1, curve)
             report(played, curve)
     _draw(folder, curve)
     return folder / WEIGHTS
 
 
-def _judge(plan: Plan, learner: Learner) -> tuple[float, float, float]:
+def _judge(plan: Plan, learner: Learner) -> tuple[float | None, ...]:
     """The geometric mean without search, and its 95% interval."""
     settings = Settings.of(Weights.rounded(learner.table, learner.head, {}), plan.rules, schedule="0")
-    logs = np.log(np.maximum(Player(settings, _CURVE_SEED).play(np.arange(_CURVE_GAMES)).columns["score"], 1))
-    margin = 1.96 * logs.std(ddof=1) / math.sqrt(len(logs))
-    return math.exp(logs.mean()), math.exp(logs.mean() - margin), math.exp(logs.mean() + margin)
+    scores = Player(settings, _CURVE_SEED).play(np.arange(_CURVE_GAMES)).columns["score"]
+    mean = Moments.of(log_scores(scores)).estimate(math.exp)
+    return mean["value"], mean["low"], mean["high"]
 
 
 def _save(plan: Plan, folder: Path, learner: Learner, done: int, curve: np.ndarray) -> None:

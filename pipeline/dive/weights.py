@@ -28,7 +28,7 @@ _LARGEST_WEIGHT = 1e4
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """`table` is int16 and `head` float32, as kernels/dive/network.py lays them out. `origin` says how they were made."""
+    """`table` is int16 and `head` float32, as kernels/dive/network.py lays them out. `origin` is their training."""
 
     table: np.ndarray
     head: np.ndarray
@@ -65,7 +65,10 @@ class Weights:
         return hashlib.sha256(self._numbers()).hexdigest()
 
     def to_bytes(self) -> bytes:
-        return f"hexdive dive weights {FORMAT}\n{json.dumps({**self.origin, 'sha256': self.sha256})}\n".encode() + self._numbers()
+        return (
+            f"hexdive dive weights {FORMAT}\n{json.dumps({**self.origin, 'sha256': self.sha256})}\n".encode()
+            + self._numbers()
+        )
 
     def _numbers(self) -> bytes:
         return self.table.astype("<i2").tobytes() + self.head.astype("<f4").tobytes()

@@ -1,0 +1,48 @@
+"""`hexdive advise`"""
+
+import json
+from typing import Annotated
+
+import typer
+
+from jobs import shell
+from pipeline.errors import InputError
+from pipeline.terminal import messages, printable, results
+
+app = shell.new_app()
+
+
+@app.command()
+def advise(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="JSON lines with board, seeds, score and optionally depth; or -.")
+    ],
+    policy: Annotated[str, typer.Option(metavar="NAME|FILE", help="learned, classic or weights.")] = "learned",
+    rules: Annotated[str, typer.Option(metavar="NAME", help="web or diveai.")] = "web",
+    as_json: Annotated[bool, typer.Option("--json", help="Answer each position with a line of JSON.")] = False,
+) -> None:
+    """DIVE: the value of each move in given positions."""
+    from pipeline.dive.advice import Adviser, read_questions
+    from pipeline.dive.rules import DIRECTIONS
+    from pipeline.dive.screen import draw
+    from pipeline.dive.settings import Settings
+
+    shell.stop_at_once_on_ctrl_c()
+    settings = Settings.of(policy, rules)
+    adviser, status = Adviser(settings), 0
+    meaning = "Value" if settings.weights is None else "Expected final score"
+    for question in read_questions(file):
+        if isinstance(question, InputError):
+            messages.print(printable(f"error: {question}"))
+            status = question.status
+            continue
+        advice = adviser.advise(question)
+        if as_json:
+            print(json.dumps({"values": advice.values, "best": advice.best}), flush=True)
+            continue
+        results.print(draw(question.position, f"Line {question.line}"))
+        results.print(f"{meaning}, at depth {advice.depth}:")
+        for name, value in zip(DIRECTIONS, advice.values, strict=True):
+            results.print(f"  {name:<6}{'not legal' if value is None else f'{value:,.0f}':>12}")
+        results.print(f"Best: {advice.best}\n" if advice.best else "No move is legal: the game is over.\n")
+    raise typer.Exit(status)

@@ -1,0 +1,54 @@
+"""`run-dive`"""
+
+import dataclasses
+from typing import Annotated
+
+import typer
+
+from jobs import shell
+from jobs.batch_options import batch_command, run_and_summarise
+from pipeline.batch import Options, choose_seed
+
+app = shell.new_app()
+
+
+@app.command()
+@batch_command
+def run_dive(
+    ngames: Annotated[int, typer.Option("-n", "--ngames", metavar="N", help="Games to finish.")] = 100,
+    seed: Annotated[
+        int | None, typer.Option("-s", "--seed", metavar="N", help="The random seed. [default: chosen and printed]")
+    ] = None,
+    depth: Annotated[int, typer.Option("-d", "--depth", metavar="D", help="Search at least this many spawns.")] = 0,
+    verbose: Annotated[bool, typer.Option("-v", "--verbose", help="Draw the board after every move.")] = False,
+    reset: Annotated[bool, typer.Option("-r", "--reset", help="Abandon poor games, and do not count them.")] = False,
+    policy: Annotated[str, typer.Option(metavar="NAME|FILE", help="learned, classic or weights.")] = "learned",
+    rules: Annotated[str, typer.Option(metavar="NAME", help="web or diveai.")] = "web",
+    schedule: Annotated[
+        str | None, typer.Option(metavar="STEPS", help="Depth by score, as 0,6500:1,250000:2. [default: the policy's]")
+    ] = None,
+    replay_above: Annotated[
+        int, typer.Option(metavar="SCORE", help="Store the moves of games above this, and of the ten best.")
+    ] = 5_000_000,
+    *,
+    batch: Options,
+) -> None:
+    """Play a batch of DIVE games. The same command again carries on, and a higher --ngames adds to the run."""
+    from pipeline.dive.job import DiveJob
+    from pipeline.dive.screen import Screen
+    from pipeline.dive.settings import Settings
+
+    job = DiveJob(Settings.of(policy, rules, schedule, depth, reset), 0, ngames, replay_above)
+    job = dataclasses.replace(job, seed=choose_seed(seed, batch))  # after the flags are known to be good
+    if verbose:
+        screen = Screen()
+        job.watch = lambda game, position: screen.show(position, f"Game {game}")
+    run_and_summarise(job, dataclasses.replace(batch, verbose=verbose))
+
+
+def main() -> None:
+    shell.run(app)
+
+
+if __name__ == "__main__":
+    main()
