@@ -85,7 +85,7 @@ def nth(cells: Vector, index: int) -> int:
         index -= lower * past
         square += width * past
         bits >>= np.uint64(width * past)
-    return square
+    return int(square)
 
 
 @inline

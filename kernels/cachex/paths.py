@@ -20,7 +20,7 @@ _DQ = np.array([-1, 0, 1, 1, 0, -1])
 def _estimate(dr: int, dq: int, euclidean: bool) -> int:
     """The Minkowski distance on cube coordinates (r, q, -r-q), scaled so that one step is 1."""
     if euclidean:
-        return np.int64(math.ceil(math.sqrt(dr * dr + dr * dq + dq * dq)))
+        return math.ceil(math.sqrt(dr * dr + dr * dq + dq * dq))
     return (abs(dr) + abs(dq) + abs(dr + dq)) >> 1
 
 

@@ -84,7 +84,7 @@ def _window(board: np.ndarray, colour: int, square: int, reach: int) -> int:
     bits = 0
     for dr in range(-reach, reach + 1):
         row = np.int64(board[16 * colour + (((square >> 4) + dr) & 15)])
-        bits |= (((row << 2) >> (square & 15)) & 31) << (5 * (dr + 2))
+        bits |= int(((row << 2) >> (square & 15)) & 31) << (5 * (dr + 2))
     return bits
 
 

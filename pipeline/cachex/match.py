@@ -47,7 +47,7 @@ def play_game(red: Callable[[], Seat], blue: Callable[[], Seat], n: int, opening
             result, reason = game.result, game.reason
         except Forfeit as forfeit:
             result, reason, message = COLOURS[1 - seats.index(forfeit.seat)], forfeit.reason, forfeit.message
-    row = {"result": result, "reason": reason, "actions": game.actions, "message": message}
-    for colour, seat in zip(COLOURS, seats, strict=True):
-        row |= {f"{colour}_cpu_s": seat.cpu_s, f"{colour}_peak_mb": seat.peak_mb, f"{colour}_output": seat.output}
+    row: dict[str, Any] = {"result": result, "reason": reason, "actions": game.actions, "message": message}
+    for side, seat in zip(COLOURS, seats, strict=True):
+        row |= {f"{side}_cpu_s": seat.cpu_s, f"{side}_peak_mb": seat.peak_mb, f"{side}_output": seat.output}
     return row

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pipeline.cachex.game import COLOURS, Cell
+from pipeline.cachex.drawing import Mark, draw
+from pipeline.cachex.game import BLUE, COLOURS, RED, Cell
 from pipeline.errors import InputError
 from pipeline.textfile import MEGABYTE, Source, read_json, source_name
 
@@ -122,3 +123,15 @@ def _solve(sizes: np.ndarray, blocked: np.ndarray, ends: np.ndarray, heuristic: 
     lengths = np.empty(len(sizes), np.int64)
     solve(sizes, blocked.astype(bool), np.ascontiguousarray(ends, np.int64), heuristic == "euclidean", lengths, cells)
     return lengths
+
+
+def draw_path(problem: Problem, cells: np.ndarray, colour: bool = False) -> str:
+    """The board, with the path's cells numbered from 1. With no path, S and G mark its ends."""
+    marks: dict[Cell, Mark] = {}
+    for r, q in np.argwhere(problem.stones).tolist():
+        marks[r, q] = ("r", RED) if problem.stones[r, q] == 1 else ("b", BLUE)
+    labels = {(r, q): str(step) for step, (r, q) in enumerate(cells.tolist(), 1)}
+    for cell, label in (labels or {problem.goal: "G", problem.start: "S"}).items():
+        letter, owner = marks.get(cell, ("", None))
+        marks[cell] = label + letter, owner
+    return draw(len(problem.stones), marks, colour, unicode=False)

@@ -65,7 +65,7 @@ class Standings:
             meeting.forfeited += np.bincount(result[own & forfeited], minlength=3)
             meeting.turns += int(turns[own].sum())
             for outcome in np.unique(result[own & ~forfeited]).tolist():
-                row = np.argmax(turns * (own & ~forfeited & (result == outcome)))
+                row = int(np.argmax(turns * (own & ~forfeited & (result == outcome))))
                 meeting.longest[outcome] = max(meeting.longest.get(outcome, (0, 0)), (turns[row], -int(numbers[row])))
 
         self.reasons += np.bincount(reason, minlength=len(REASONS))

@@ -157,7 +157,8 @@ def _time(standings: Standings, records: np.ndarray) -> Entries:
 def _featured(standings: Standings, order: list[int]) -> Entries:
     """Games worth watching. The first is the hardest-fought win between the best agents that played one out."""
     rank, names = {agent: place for place, agent in enumerate(order)}, standings.names
-    wins, draws = [], []
+    wins: list[tuple[int, int, int, int]] = []
+    draws: list[tuple[int, int, int, int]] = []
     for (red, blue, _), meeting in standings.meetings.items():
         for result, (turns, number) in meeting.longest.items():
             winner, loser = (blue, red) if result == 1 else (red, blue)

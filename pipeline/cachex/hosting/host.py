@@ -5,6 +5,7 @@ call, and each gets a line of JSON back. The first reply is to the import.
 """
 
 import builtins
+import contextlib
 import faulthandler
 import fcntl
 import importlib
@@ -206,8 +207,8 @@ def main() -> None:
         if os.getpid() != pid:  # a fork of the agent's has wandered back here
             os._exit(0)
         for stream in (sys.__stdout__, sys.__stderr__):
-            if stream and not stream.closed:
-                stream.flush()
+            with contextlib.suppress(OSError, ValueError):  # it may have closed them
+                stream and stream.flush()
         times = os.times()
         reply.update(cpu=cpu_clock() + times.children_user + times.children_system, peak=peak_memory())
         os.write(setup["replies"], json.dumps(reply).encode() + b"\n")

@@ -32,6 +32,7 @@ LEAST_IMPORT_SECONDS = 10.0
 IMPORT_MEGABYTES = 1024.0  # on top of the limit for the game
 
 _TICK = 0.02
+_FULL_PIPE = 16384  # bytes, on the system with the smallest
 _HOST = str(Path(__file__).with_name("host.py"))
 _MARK = "HEXDIVE_SEAT"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -55,11 +56,12 @@ class OutsideSeat(Seat):
         self.seconds, self.megabytes = seconds, megabytes
         self.python_version = ""
         self._may_wait = attached and os.isatty(0)  # for a person at the keyboard
+        self._flooded = False  # it has filled its output pipe, and may be waiting for us to empty it
         self._loaded = self._healthy = False
         self._cpu_before = self._resident_before = self._peak_before = self._idle_s = 0.0
         self._received, self._printed, self._cut = b"", b"", False
         self._mark = secrets.token_hex(8)
-        self._older = set(psutil.pids())
+        self._strangers = set(psutil.pids())
 
         (calls, self._calls), (self._replies, replies), (lifeline, self._lifeline) = os.pipe(), os.pipe(), os.pipe()
         pipes = {"calls": calls, "replies": replies, "lifeline": lifeline}
@@ -145,7 +147,8 @@ class OutsideSeat(Seat):
                     raise self._ended()
                 cpu, resident, idle = self._usage()
                 # If we were kept waiting ourselves, we know nothing of the time in between.
-                self._idle_s += min(waited, 2 * _TICK) * (idle and not self._may_wait)
+                self._idle_s += min(waited, 2 * _TICK) * (idle and not self._may_wait and not self._flooded)
+                self._flooded = False
                 self._enforce(cpu, resident, running=True)
                 sampled = time.monotonic()
         line, _, self._received = self._received.partition(b"\n")
@@ -191,7 +194,7 @@ class OutsideSeat(Seat):
                 break
         self._kill()
         frames = re.findall(r'^  File ".*', self._received.decode(errors="replace"), re.MULTILINE)
-        return [frame for frame in frames if "host.py" not in frame and "<frozen" not in frame][3::-1]
+        return [frame for frame in frames if _HOST not in frame and "<frozen" not in frame][3::-1]
 
     def _ended(self) -> Forfeit:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -211,6 +214,7 @@ class OutsideSeat(Seat):
             elif key.fd == self._replies:
                 self._received = (self._received + data)[-MEGABYTE:]
             else:
+                self._flooded |= len(data) >= _FULL_PIPE
                 self._cut |= len(self._printed) + len(data) > OUTPUT_KEPT
                 self._printed = (self._printed + data)[-OUTPUT_KEPT:]
 
@@ -221,11 +225,13 @@ class OutsideSeat(Seat):
 
     def _family(self) -> Iterator[psutil.Process]:
         """The host, and every process that the agent started, even one that left its session."""
-        for pid in set(psutil.pids()) - self._older | {self._process.pid}:
+        for pid in set(psutil.pids()) - self._strangers | {self._process.pid}:
             with contextlib.suppress(psutil.Error, OSError):
                 member = psutil.Process(pid)
-                if os.getsid(pid) == self._process.pid or member.environ().get(_MARK) == self._mark:
+                if os.getsid(pid) == self._process.pid or (variables := member.environ()).get(_MARK) == self._mark:
                     yield member
+                elif variables:  # a process has none for a moment while it starts a program
+                    self._strangers.add(pid)
 
     def _usage(self) -> tuple[float, float, bool]:
         """The family's CPU seconds and resident MB, and whether none of it wants to run."""

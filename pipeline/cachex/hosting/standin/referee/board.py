@@ -1,3 +1,9 @@
+"""This folder holds what agents import from the course's `referee` package, for an agent with no copy beside it.
+
+Agents inherit from it and reach into it, so the names are the course's, private ones included. There is no
+`__init__.py`: the course's has none, and a package with one would be found ahead of an agent's own copy.
+"""
+
 from typing import Any
 
 import numpy as np

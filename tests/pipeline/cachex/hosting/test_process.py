@@ -1,0 +1,283 @@
+"""Outside agents in real processes: their habits, their mistakes, and what they leave behind."""
+
+import ast
+import functools
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from pipeline.cachex import hosting
+from pipeline.cachex.hosting import process
+from pipeline.cachex.match import play_game
+from pipeline.cachex.specs import Unavailable, enter, parse_specs
+
+# It fills its own column, so Red wins on turn 2n - 1.
+AGENT = """
+import os, sys, time
+{top}
+class Player:
+    def __init__(self, colour, n):
+        self.colour, self.n, self.row = colour, n, -1
+        {init}
+    def action(self):
+        self.row += 1
+        {action}
+        return ("PLACE", self.row, 0 if self.colour == "red" else self.n - 1)
+    def turn(self, colour, action):
+        {turn}
+"""
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("plain.py", agent())
+
+
+def agent(top="", init="pass", action="pass", turn="pass"):
+    bodies = {"init": init, "action": action, "turn": turn}
+    return AGENT.format(top=top, **{key: textwrap.indent(body, " " * 8).lstrip() for key, body in bodies.items()})
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text, encoding="utf-8")
+
+
+def play(red, blue="plain", seed=1, seconds=20, megabytes=100):
+    seats = [functools.partial(enter(spec).seat, seed, seconds, megabytes) for spec in parse_specs([red, blue])]
+    return play_game(*seats, 3, [])
+
+
+def play_source(seconds=20, seed=1, **parts):
+    write("bot.py", agent(**parts))
+    return play("bot", seed=seed, seconds=seconds)
+
+
+def assert_red_won(row):
+    assert (row["result"], row["reason"], row["message"]) == ("red", "connection", None)
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"top": "from turtle import color\nimport cgi, winsound\nfrom msilib.schema import Error\nimport tkinter.ttk"},
+        {"init": "RED = 'red'; assert colour is RED", "turn": "PLACE = 'PLACE'; assert action[0] is PLACE"},
+        {"turn": "assert type(action) is tuple and type(action[1]) is int"},
+        {"action": "assert sys.stdin.read() == ''"},
+        {"action": "print('\\u2603 \\ud800'); os.write(1, b'\\xff{}\\n'); print('x', file=sys.stderr)"},
+        {"init": "print('bye'); os.close(1); sys.stderr.close()"},
+        {"top": "TABLE = b'x' * 150_000_000"},  # memory counts from after the imports
+        {"init": "import mmap; self.untouched = mmap.mmap(-1, 1 << 30)"},  # and only if resident
+        {"action": "time.sleep(0.05)"},
+        {"turn": "if action == ('PLACE', 2, 0): raise ValueError('after the end')"},
+    ],
+    ids=lambda parts: next(iter(parts.values()))[:25],
+)
+def test_harmless_habits_cost_nothing(parts):
+    assert_red_won(play_source(**parts))
+
+
+def test_a_bare_steal_is_accepted():
+    write("thief.py", agent(action="if self.row == 0: return 'STEAL'", turn="assert type(action) is tuple"))
+    assert play("plain", "thief")["actions"][:2] == [0, -1]
+
+
+def test_a_flood_of_output_is_capped():
+    row = play_source(action="for i in range(10_000): print('x' * 999)\nprint('last words')", seconds=5)
+    assert_red_won(row)
+    assert row["red_output"].endswith("last words\n")
+    assert len(row["red_output"]) < process.OUTPUT_KEPT + 100
+    assert row["blue_output"] is None
+
+
+def test_every_source_of_chance_follows_the_seed():
+    draws = (
+        "print(EARLY, random.random(), random.Random().random(), random.seed(), random.random(), hash('a'),"
+        " np.random.rand(), np.random.default_rng().random(), np.random.RandomState().rand())"
+    )
+    top = "import random, numpy as np\nEARLY = random.random()"
+    first, again, other = (play_source(seed=seed, top=top, init=draws)["red_output"].split() for seed in (1, 1, 2))
+    assert first == again
+    assert [a == b for a, b in zip(first, other, strict=True)] == [False] * 3 + [True] + [False] * 5
+
+
+def test_namesakes_use_their_own_neighbours_and_files():
+    for team in ("a", "b"):
+        write(f"teams/{team}/numpy/__init__.py", "from numpy.player import Player")
+        write(f"teams/{team}/numpy/player.py", agent("import beside", "print(beside.TEAM, open('data/w.txt').read())"))
+        write(f"teams/{team}/beside.py", f"TEAM = {team!r}")
+        write(f"teams/{team}/data/w.txt", team.upper())
+    row = play("teams/a/numpy", "teams.b.numpy")
+    assert (row["red_output"], row["blue_output"]) == ("a A\n", "b B\n")
+
+
+@pytest.mark.parametrize(
+    ("target", "files"),
+    [
+        ("Ü bot-2.0", {"Ü bot-2.0/__init__.py": "from .player import Player"}),
+        ("my-bot/", {"my-bot/__init__.py": "from player import Player"}),
+        ("my-bot", {"my-bot/__init__.py": "from original.player import Player"}),
+        ("renamed", {"renamed/__init__.py": "from original.player import Player"}),
+        ("a/b/bot", {"a/b/bot/__init__.py": "from a.b.bot.player import Player"}),
+        ("bot:Other", {"bot/__init__.py": "from bot.player import Player as Other"}),
+        ("bot.second", {"bot/__init__.py": "", "bot/second.py": "from .player import Player"}),
+        ("bot/sub/x.py", {"bot/__init__.py": "", "bot/sub/x.py": "from bot.player import Player"}),
+        ("loose", {"loose/other.py": ""}),
+        ("./random", {"random/__init__.py": "from random.player import Player"}),
+    ],
+)
+def test_ways_to_name_and_lay_out_an_agent(target, files):
+    for name, text in files.items():
+        write(name, text)
+    write(Path(next(iter(files))).with_name("player.py"), agent())
+    assert_red_won(play(target))
+
+
+def test_an_agent_on_the_interpreters_path(monkeypatch):
+    write("library/installed/__init__.py", "")
+    write("library/installed/bot.py", agent())
+    monkeypatch.setenv("PYTHONPATH", "library")
+    assert_red_won(play("installed.bot"))
+
+
+def test_referee_is_the_agents_own_copy_or_else_ours():
+    imports = "from referee.board import Board\nfrom referee.game import COLOURS, Game\nfrom referee.log import comment"
+    capture = """
+        board = Board(3)
+        board.place("red", (0, 1))
+        board.swap()
+        board.place("blue", (0, 1)), board.place("red", (0, 0))
+        print(len(board.connected_coords((1, 0))), sorted(board.place("red", (1, 1))), board[1, 0], COLOURS)
+    """
+    row = play_source(top=imports, init=textwrap.dedent(capture))
+    assert row["red_output"] == "2 [(0, 1), (1, 0)] None ('red', 'blue')\n"
+    write("referee/board.py", "Board = 'their own'")
+    assert play_source(top="from referee.board import Board", init="print(Board)")["red_output"] == "their own\n"
+
+
+@pytest.mark.parametrize(
+    ("parts", "reason", "said"),
+    [
+        ({"action": "return ('PLACE', 0, 0)"}, "illegal", "(0, 0) is already occupied"),
+        ({"action": "return ('PLACE', 1, 1)"}, "illegal", "centre"),
+        ({"action": "return ('PLACE', 0, -1)"}, "illegal", "off the board"),
+        ({"action": "return ('PLACE', 10**30, 0)"}, "illegal", "off the board"),
+        ({"action": "return ('PLACE', True, 0)"}, "illegal", "plain ints"),
+        ({"action": "return ['PLACE', 0, 0]"}, "illegal", "plain ints"),
+        ({"action": "return None"}, "illegal", "illegal action (None,)"),
+        ({"action": "return ('STEAL',)"}, "illegal", "Blue's first"),
+        ({"init": "1 / 0"}, "crash", "in __init__\n    1 / 0"),
+        ({"turn": "raise KeyError('\\ud800')"}, "crash", "KeyError"),
+        ({"action": "input()"}, "crash", "EOFError"),
+        ({"action": "self.action()"}, "crash", "RecursionError"),
+        ({"action": "sys.exit(0)"}, "crash", "SystemExit: 0"),
+        ({"action": "os._exit(3)"}, "crash", "exited with status 3"),
+        ({"action": "os.kill(os.getpid(), 11)"}, "crash", "Segmentation fault"),
+        ({"action": "import winsound; winsound.Beep()"}, "crash", "winsound.Beep is not available"),
+        ({"action": "while True: pass", "seconds": 0.2}, "time", "in action\nused more than its 0.2 s of CPU"),
+        ({"turn": "10 ** 10 ** 8", "seconds": 0.2}, "time", "CPU time"),
+        ({"action": "if os.fork(): os.wait()\nwhile True: pass", "seconds": 0.2}, "time", "CPU time"),
+        ({"action": "time.sleep(999)", "seconds": 0.2}, "time", "slept"),
+        ({"action": "while True: time.sleep(0.01); print(flush=True)", "seconds": 0.3}, "time", "slept"),
+        ({"action": "self.hoard = [b'x' * (i + 10**7) for i in range(40)]"}, "memory", "100 MB"),
+        ({"action": "len(b'x' * (self.n * 40_000_000))"}, "memory", "100 MB"),
+        ({"action": "bytearray(1 << 60)"}, "memory", "MemoryError"),
+    ],
+    ids=lambda value: next(iter(value.values()))[:25] if isinstance(value, dict) else "",
+)
+def test_a_mistake_loses_that_game(parts, reason, said, monkeypatch):
+    monkeypatch.setattr(process, "LEAST_IDLE_SECONDS", 0.1)
+    row = play_source(**parts)
+    assert (row["result"], row["reason"]) == ("blue", reason)
+    assert said in row["message"]
+    assert row["message"].encode()
+
+
+def test_an_agent_that_gets_almost_no_cpu_does_not_lose_on_time(monkeypatch):
+    if not hasattr(os, "sched_setaffinity"):
+        pytest.skip("needs CPU affinity")
+    monkeypatch.setattr(process, "LEAST_IDLE_SECONDS", 0.1)
+    pin = f"os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])"
+    hog = subprocess.Popen([sys.executable, "-c", f"import os\n{pin}\nwhile True: pass"])
+    think = "end = time.process_time() + 0.01\nwhile time.process_time() < end: pass"
+    try:
+        assert_red_won(play_source(init=f"{pin}; os.nice(15)", action=think, seconds=0.2))
+    finally:
+        hog.kill()
+        hog.wait()
+
+
+@pytest.mark.parametrize("ending", ["pass", "os._exit(1)"])
+def test_no_process_outlives_its_game(ending):
+    start = "subprocess.Popen(['sleep', '300'], start_new_session=apart).pid"
+    init = f"print(os.getpid(), *[{start} for apart in (False, True)], flush=True)\n{ending}"
+    pids = play_source(top="import subprocess", init=init)["red_output"].split()
+    assert [gone(int(pid)) for pid in pids] == [True] * 3
+
+
+def test_a_looping_agent_dies_with_a_killed_referee():
+    write("bot.py", agent(action="with open('pid', 'w') as f: f.write(str(os.getpid()))\n10 ** 10 ** 9"))
+    referee = subprocess.Popen([Path(sys.executable).with_name("hexdive"), "referee", "-v0", "3", "bot", "plain"])
+    try:
+        wait_for(lambda: Path("pid").exists() and Path("pid").read_text())
+    finally:
+        referee.send_signal(signal.SIGKILL)
+        referee.wait()
+    wait_for(lambda: gone(int(Path("pid").read_text())))
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("import no_such_library", "No module named 'no_such_library'"),
+        ("def broken(:", "SyntaxError"),
+        ("", "has no attribute 'Player'"),
+        ("import os; os._exit(4)", "status 4"),
+        ("while True: pass", "while it was imported"),
+    ],
+)
+def test_a_failed_import_is_found_before_play(source, said, monkeypatch):
+    monkeypatch.setattr(process, "LEAST_IMPORT_SECONDS", 0.5)
+    write("bot.py", source)
+    with pytest.raises(Unavailable, match=said):
+        enter(parse_specs(["bot"])[0]).examine(0.1, 100)
+
+
+def test_the_host_is_written_for_python_3_6():
+    folder = Path(hosting.__file__).parent
+    for file in (folder / "host.py", *folder.glob("standin/referee/*.py")):
+        assert ast.parse(file.read_text(), feature_version=(3, 6)).body
+
+
+def test_another_interpreter():
+    candidates = [*Path.home().glob(".pyenv/versions/3.6*/bin/python"), shutil.which("python3.6")]
+    working = [path for path in candidates if path and not subprocess.run([path, "-V"], capture_output=True).returncode]
+    if not working:
+        pytest.skip("Python 3.6 is not installed")
+    write("old.py", agent(init="print(sys.version_info[:2])", action="assert self.row < 2, 'too far'"))
+    row = play(f"old,python={working[0]}")
+    assert row["red_output"] == "(3, 6)\n"
+    assert row["message"].endswith("AssertionError: too far")
