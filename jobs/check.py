@@ -14,8 +14,6 @@ from pipeline.batch.verify import verify
 from pipeline.errors import InputError
 from pipeline.terminal import messages, printable, results
 
-MAX_FILE_BYTES = 512 * textfile.MEGABYTE  # each game's reader has its own, lower limit
-
 _FAULTS_SHOWN = 50
 
 app = shell.new_app()
@@ -61,7 +59,7 @@ def _check_run(path: Path, fault: Callable[[str], None]) -> str:
 
 
 def _check_file(path: Path, fault: Callable[[str], None]) -> str:
-    text = textfile.read_text(path, MAX_FILE_BYTES)
+    text = textfile.read_opening(path)
     for game in hooks.games():
         checker = hooks.hook(game, "check")
         if hasattr(checker, "recognises") and checker.recognises(text):

@@ -1,12 +1,14 @@
 """The one way in for users' text: any usual encoding and line ending, within limits on size and nesting."""
 
 import codecs
+import contextlib
 import json
 import math
 import os
 import re
 import sys
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, BinaryIO
 
 from pipeline.errors import InputError
 
@@ -32,17 +34,40 @@ def source_name(source: Source) -> str:
 
 def read_bytes(source: Source, limit: int) -> bytes:
     """The content of a file, or of standard input for `-`. More than `limit` bytes are refused."""
-    try:
-        if os.fspath(source) == "-":
-            data = sys.stdin.buffer.read(limit + 1)
-        else:
-            with open(source, "rb") as stream:
-                data = stream.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror or error}", source_name(source)) from None
-    if len(data) > limit:
+    with _opened(source) as stream:
+        # A pipe has no size, so the count is kept as well.
+        size, parts = os.stat(source).st_size if os.fspath(source) != "-" else 0, []
+        room = -1 if size > limit else limit
+        while room >= 0 and (part := stream.read(min(max(size, MEGABYTE), room + 1))):
+            parts.append(part)
+            room -= len(part)
+    if room < 0:
         raise InputError(f"is larger than the limit of {limit / MEGABYTE:g} MB", source_name(source))
-    return data
+    return b"".join(parts)
+
+
+def read_opening(source: Source) -> str:
+    """The start of a text file, which is enough to tell its kind."""
+    with _opened(source) as stream:
+        data = stream.read(MEGABYTE)
+    try:
+        return decode(data, source_name(source))
+    except InputError:
+        if len(data) < MEGABYTE:
+            raise
+        return decode(data[:-2], source_name(source))  # the cut split a UTF-16 character
+
+
+@contextlib.contextmanager
+def _opened(source: Source) -> Iterator[BinaryIO]:
+    name = source_name(source)
+    if "\0" in name or (os.fspath(source) == "-" and sys.stdin is None):
+        raise InputError("cannot be read", name)
+    try:
+        with contextlib.nullcontext(sys.stdin.buffer) if os.fspath(source) == "-" else open(source, "rb") as stream:
+            yield stream
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}", name) from None
 
 
 def read_text(source: Source, limit: int) -> str:
@@ -103,8 +128,16 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
             raise refuse(number)
         return int(number)
 
+    def fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found = dict(pairs)
+        for key, value in pairs if len(found) < len(pairs) else ():
+            if found[key] is not value and found[key] != value:
+                line = first_line if "\n" not in text.strip() else None
+                raise InputError(f"{json.dumps(key)[:40]} is given twice, with different values", name, line)
+        return found
+
     try:
-        return json.loads(text, parse_float=real, parse_constant=real, parse_int=whole)
+        return json.loads(text, parse_float=real, parse_constant=real, parse_int=whole, object_pairs_hook=fields)
     except json.JSONDecodeError as error:
         cause = f"not valid JSON at column {error.colno}: {error.msg}" if text.strip() else "is empty; expected JSON"
         raise InputError(cause, name, first_line + error.lineno - 1) from None
