@@ -58,7 +58,11 @@ class Bench:
         self.peer, self.seconds = peer and peer.absolute(), seconds
 
     def rules(self) -> Iterator[Figure]:
-        yield Figure("rules: perft 5 on 5 x 5", "sequences a CPU-second", self._rate(lambda: rules.perft(5, 5)))
+        yield Figure(
+            "perft 5 on 5 x 5, the last ply counted in bulk",
+            "sequences a CPU-second",
+            self._rate(lambda: rules.perft(5, 5)),
+        )
 
     def games(self) -> Iterator[Figure]:
         count = max(2, int(100_000 * self.seconds) // 2 * 2)

@@ -30,8 +30,14 @@ def announce(game: Game, seat: Seat) -> None:
             raise
 
 
-def play_game(red: Callable[[], Seat], blue: Callable[[], Seat], n: int, opening: Sequence[int]) -> dict[str, Any]:
-    """Play from an opening, which only built-in agents can be given, and return the columns that play decides."""
+def play_game(
+    red: Callable[[], Seat], blue: Callable[[], Seat], n: int, opening: Sequence[int], retry: bool = True
+) -> dict[str, Any]:
+    """Play from an opening, which only built-in agents can be given, and return the columns that play decides.
+
+    A forfeit that may not be the agent's fault counts only if the game ends in one again.
+    """
+    in_doubt = False
     game, message = Game(n, opening), None
     with seated(red, blue) as seats:
         try:
@@ -47,6 +53,9 @@ def play_game(red: Callable[[], Seat], blue: Callable[[], Seat], n: int, opening
             result, reason = game.result, game.reason
         except Forfeit as forfeit:
             result, reason, message = COLOURS[1 - seats.index(forfeit.seat)], forfeit.reason, forfeit.message
+            in_doubt = forfeit.in_doubt
+    if in_doubt and retry:
+        return play_game(red, blue, n, opening, retry=False)
     row: dict[str, Any] = {"result": result, "reason": reason, "actions": game.actions, "message": message}
     for side, seat in zip(COLOURS, seats, strict=True):
         row |= {f"{side}_cpu_s": seat.cpu_s, f"{side}_peak_mb": seat.peak_mb, f"{side}_output": seat.output}

@@ -1,6 +1,7 @@
 """Shortest paths between two cells: the course's Part A."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,12 +12,13 @@ from numpy.typing import ArrayLike
 from pipeline.cachex.drawing import Mark, draw
 from pipeline.cachex.game import BLUE, COLOURS, RED, Cell
 from pipeline.errors import InputError
-from pipeline.textfile import MEGABYTE, Source, read_json, source_name
+from pipeline.textfile import MEGABYTE, Source, parse_json, read_text, source_name
 
 MAX_SIZE = 1000
 MAX_FILE = 128 * MEGABYTE
 HEURISTICS = ("manhattan", "euclidean")
 
+_COMMA = re.compile(r"\s*,\s*")
 _MARKS = {"r": 1, "red": 1, "b": 2, "blue": 2}  # bits, so that a cell listed in both colours shows
 
 
@@ -30,11 +32,29 @@ class Problem:
 
 def read_problem(source: Source, block: str | None = None) -> Problem:
     _blocking(block)
-    content = read_json(source, MAX_FILE)
+    text, name = read_text(source, MAX_FILE), source_name(source)
+    content = parse_json(text, name)
     try:
         return parse_problem(content, block)
     except InputError as error:
-        raise InputError(error.cause, source_name(source)) from None
+        raise InputError(error.cause, name, _line_of(text, error.cause)) from None
+
+
+def _line_of(text: str, cause: str) -> int | None:
+    """The line of the key or stone that a message starts by naming."""
+    named = re.match(r'(?:stone (\d+) of )?("\w+")', cause)
+    keys = list(re.finditer(rf"{named[2]}\s*:\s*\[?\s*", text)) if named else []
+    if not named or len(keys) != 1:
+        return None
+    place = keys[0].end() if named[1] else keys[0].start()
+    decoder = json.JSONDecoder()
+    for _ in range(int(named[1] or 1) - 1):
+        try:
+            comma = _COMMA.match(text, decoder.raw_decode(text, place)[1])
+        except ValueError:
+            return None
+        place = comma.end() if comma else place
+    return text.count("\n", 0, place) + 1
 
 
 def parse_problem(content: Any, block: str | None = None) -> Problem:

@@ -19,11 +19,18 @@ def show(summary: dict[str, Any]) -> None:
             section(summary)
     else:
         results.print("No games have been played yet.")
+    if summary["absent"]:
+        results.print(Text("\nLeft out, as they cannot be imported", "bold"))
     for entry in summary["absent"]:
-        results.print(printable(f"\n{entry['agent']} did not play: it cannot be imported."))
+        results.print(printable(f"{entry['agent']}: {gist(entry['message'])}"))
     if summary["featured"] and "run" in summary:
         command = f"hexdive replay {shlex.quote(summary['run']['path'])}"
         results.print(printable(f"\nTo watch {summary['featured'][0]['why']}: {command}"))
+
+
+def gist(message: str) -> str:
+    """The line of a message that says what went wrong: its last."""
+    return message.rpartition("\n")[2].strip()[:300]
 
 
 def _table(title: str, rows: Sequence[Sequence[object]], text_columns: Sequence[int]) -> None:
@@ -105,8 +112,7 @@ def _forfeits(summary: dict[str, Any]) -> None:
     rows: list[Sequence[object]] = [("agent", "cause", "games", "first", "its message")]
     for entry in summary["forfeits"]:
         first = entry["examples"][0]
-        last_line = first["message"].rpartition("\n")[2].strip()[:160]
-        rows.append((entry["agent"], entry["reason"], f"{entry['count']:,}", first["game"], last_line))
+        rows.append((entry["agent"], entry["reason"], f"{entry['count']:,}", first["game"], gist(first["message"])))
     _table("\nForfeits, which count as losses", rows, [0, 1, 4])
 
 

@@ -13,7 +13,7 @@ def expected_score(elo: float) -> float:
 
 
 def elo_of(score: float) -> float:
-    return ELO * math.log(score / (1 - score)) if 0 < score < 1 else math.copysign(math.inf, score - 0.5)
+    return ELO * math.log(score / (1 - score))
 
 
 def score_interval(score: float, games: float) -> tuple[float, float]:

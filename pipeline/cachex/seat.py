@@ -11,9 +11,11 @@ FORFEITS = ("illegal", "crash", "time", "memory")
 
 
 class Forfeit(Exception):
-    def __init__(self, seat: "Seat", reason: str, message: str) -> None:
+    """`in_doubt` means that the cause may have come from outside, as when a cluster pre-empts the job."""
+
+    def __init__(self, seat: "Seat", reason: str, message: str, in_doubt: bool = False) -> None:
         super().__init__(message)
-        self.seat, self.reason, self.message = seat, reason, message
+        self.seat, self.reason, self.message, self.in_doubt = seat, reason, message, in_doubt
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from kernels.cachex import agents, features, rules
 from pipeline.cachex.agent import Agent, whole_option
 from pipeline.errors import InputError
-from pipeline.textfile import MEGABYTE, read_json
+from pipeline.textfile import MEGABYTE, parse_json, read_text
 
 # Raise this with any change to how these agents or the openings play; a test pins it to recorded games.
 PLAY_SIGNATURE = 1
@@ -100,17 +100,19 @@ def _weight(text: str) -> float:
 
 def read_weights(file: str) -> tuple[list[float], list[float]]:
     """The positive and negative weights in one of Cachex-AI's `weights.json` files."""
-    content = read_json(file, MEGABYTE)
+    text = read_text(file, MEGABYTE)
+    content = parse_json(text, file)
     parts = content if isinstance(content, list) else [content]
 
     def listed(key: str, lengths: tuple[int, ...], meaning: str) -> list[float]:
+        line = text.count("\n", 0, text.index(key)) + 1 if key in text else None
         found = [part[key] for part in parts if isinstance(part, dict) and key in part]
         if len(found) != 1 or not isinstance(found[0], list) or len(found[0]) not in lengths:
-            raise InputError(f'expected one object with "{key}": {meaning}', file)
+            raise InputError(f'expected one object with "{key}": {meaning}', file, line)
         for weight in found[0]:
             if type(weight) not in (int, float) or abs(weight) > MAX_WEIGHT:
                 cause = f'"{key}" holds {repr(weight)[:40]}; expected a number of size up to {MAX_WEIGHT:.0f}'
-                raise InputError(cause, file)
+                raise InputError(cause, file, line)
         return found[0]
 
     return (

@@ -169,7 +169,7 @@ class Outside(Entrant):
             seat.load()
         except Forfeit as forfeit:
             old = "numpy" in forfeit.message.lower() or "No module named" in forfeit.message
-            raise Unavailable(forfeit.message + "\n(python= can name another interpreter for it)" * old) from None
+            raise Unavailable(forfeit.message + "; python= can name another interpreter" * old) from None
         finally:
             seat.close()
         top = self.package.top

@@ -9,7 +9,7 @@ import numpy as np
 from pipeline.batch import Run
 from pipeline.cachex import ratings
 from pipeline.cachex.game import COLOURS
-from pipeline.cachex.printout import show
+from pipeline.cachex.printout import gist, show
 from pipeline.cachex.schedule import STRIDE
 from pipeline.cachex.sprt import Sprt
 from pipeline.cachex.standings import COLUMNS, Standings
@@ -192,16 +192,12 @@ def table(run: Run, summary: dict[str, Any]) -> Iterator[Sequence[Any]]:
             *(entry[key] for key in counts),
             _rounded(entry["score"], 4),
             *(_rounded(used.get(key), 6) for key in ("mean_s", "max_s")),
-            " / ".join(f"{f['count']} {f['reason']}: {_last_line(f['examples'][0]['message'])}" for f in lost),
+            " / ".join(f"{f['count']} {f['reason']}: {gist(f['examples'][0]['message'])}" for f in lost),
         )
     for entry in summary["absent"]:
-        note = "cannot be imported: " + " ".join(entry["message"].split())
+        note = "cannot be imported: " + gist(entry["message"])
         yield (None, entry["agent"], None, None, None, *[0] * len(counts), None, None, None, note)
 
 
 def _rounded(value: float | None, places: int) -> float | None:
     return None if value is None else round(value, places)
-
-
-def _last_line(message: str) -> str:
-    return message.rpartition("\n")[2].strip()

@@ -87,6 +87,8 @@ class Tournament(Job):
         try:
             return enter(spec)
         except Unavailable as error:
+            if spec.target.isdecimal():
+                raise InputError(f"{spec.target} is no agent; for several sizes, write --size 8 --size 9") from None
             self.absent[spec.name] = str(error)
             return None
 
@@ -193,7 +195,8 @@ class Tournament(Job):
         while len(numbers):
             part, numbers, started = numbers[:count], numbers[count:], time.monotonic()
             games = self._fixtures(part)
-            played = play_games(Fixtures(games.sizes, games.seats // games.seats.max(), games.seeds), styles, opening)
+            later = (games.seats == games.seats.max()).astype(np.int64)  # places in `styles`
+            played = play_games(Fixtures(games.sizes, later, games.seeds), styles, opening)
             pace = len(part) / max(time.monotonic() - started, 1e-6)
             count = max(1, min(int(pace * _KERNEL_SECONDS), 16 * count, _KERNEL_GAMES))
             yield self._rows(part, games, opening, played)

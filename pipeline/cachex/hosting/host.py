@@ -208,7 +208,8 @@ def main() -> None:
             os._exit(0)
         for stream in (sys.__stdout__, sys.__stderr__):
             with contextlib.suppress(OSError, ValueError):  # it may have closed them
-                stream and stream.flush()
+                if stream:
+                    stream.flush()
         times = os.times()
         reply.update(cpu=cpu_clock() + times.children_user + times.children_system, peak=peak_memory())
         os.write(setup["replies"], json.dumps(reply).encode() + b"\n")

@@ -14,10 +14,13 @@ from pipeline.textfile import MEGABYTE
 
 MAX_FILES, MAX_BYTES = 5000, 256 * MEGABYTE
 
+_LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy", "referee"}
+_ROOT_MARKS = ("referee", ".git")
 _STANDIN = Path(__file__).with_name("standin")
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+import|import[ \t]+([\w., \t]+))", re.MULTILINE)
 _FILE_NAME = re.compile(r"""["']([\w./ -]{1,200}\.\w{1,8})["']""")
-_WRITE_MODE = re.compile(r"""[,=(]\s*["'][wax][bt+]*["']""")
+_WRITING = re.compile(r"""open\(.*["'][wax][bt+]*["']|\.write_(text|bytes)\(|\.(save|savez|savetxt|to_csv)\(""")
+_ASSIGNMENT = re.compile(r"\s*(?:self\.)?(\w+)\s*=")
 _FIND = "import importlib.util as u, sys; s = u.find_spec(sys.argv[1]); print(s.origin if s else '')"
 
 
@@ -52,8 +55,7 @@ class Package:
                 if file.suffix == ".py":
                     source = _source(file)
                     waiting += [found for found in dict.fromkeys(self._needs(source)) if found not in waiting]
-                    for line in filter(_WRITE_MODE.search, source.splitlines()):
-                        written |= {Path(name).name for name in _FILE_NAME.findall(line)}
+                    written |= _written_files(source)
         return {file: digest for file, digest in hashes.items() if file.suffix == ".py" or file.name not in written}
 
     def _needs(self, source: str) -> Iterator[Path]:
@@ -83,17 +85,21 @@ def locate(target: str, python: str) -> Package:
     if path.is_file() and path.suffix != ".py":
         raise InputError("expected a Python package or a .py file")
 
-    top = path
+    top, here = path, Path.cwd()
     while (top.parent / "__init__.py").is_file() and top.parent.name.isidentifier():
+        if top.is_dir() and (top.parent == here or top.name in _tops_imported(top / "__init__.py")):
+            break  # the __init__.py above it is a stray
         top = top.parent
     if top.name == "player.py" and top.parent.name.isidentifier() and _imports_its_folder(top):
         top = top.parent
-    names = [_own_name(top), *path.relative_to(top).with_suffix("").parts] if path != top else [_own_name(top)]
     # Other places that the course's referee could have been started from.
-    here = Path.cwd()
+    above = top.parents[:4]
+    repository = next((i for i, folder in enumerate(above) if any(os.path.exists(folder / m) for m in _ROOT_MARKS)), 0)
     between = [folder for folder in top.parent.parents if here in folder.parents]
-    fallbacks = (*[top] * top.is_dir(), *between, here)
-    return Package(top.parent, top, ".".join(names), fallbacks)
+    fallbacks = tuple(dict.fromkeys([*[top] * top.is_dir(), *above[1 : repository + 1], *between, here]))
+    inner = path.with_suffix("") if path.is_file() and path != top else path
+    module = ".".join([_own_name(top, (top.parent, *fallbacks)), *inner.relative_to(top).parts])
+    return Package(top.parent, top, module, fallbacks)
 
 
 def file_hash(file: Path) -> str:
@@ -124,21 +130,33 @@ def _installed(target: str, python: str) -> Path | None:
     return _existing(os.path.join(os.path.dirname(origin), *rest) if rest else origin)
 
 
-def _own_name(top: Path) -> str:
+def _own_name(top: Path, searched: tuple[Path, ...]) -> str:
     """The name that a package imports itself by, which is not its folder's if that is a repository or was renamed."""
-    if (top / "__init__.py").is_file():
-        split = [module.partition(".") for module in _imports(_source(top / "__init__.py"))]
-        names = [first for first, _, rest in split if rest and _module_path(top, rest) and not _module_path(top, first)]
-        names = [name for name in names if name not in (*sys.stdlib_module_names, "numpy", "scipy", "referee")]
-        if names and top.name not in names:
-            return names[0]
+    if (top / "__init__.py").is_file() and top.name not in _tops_imported(top / "__init__.py"):
+        for module in _imports(_source(top / "__init__.py")):
+            first, _, rest = module.partition(".")
+            elsewhere = first in _LIBRARIES or any(_module_path(folder, module) for folder in searched)
+            if rest and _module_path(top, rest) and not elsewhere:
+                return first
     return (top.name if top.is_dir() else top.stem).replace(".", "_")
 
 
 def _imports_its_folder(file: Path) -> bool:
-    source = _source(file)
-    relative = re.search(r"^[ \t]*from[ \t]+\.", source, re.MULTILINE)
-    return bool(relative) or any(module.partition(".")[0] == file.parent.name for module in _imports(source))
+    relative = re.search(r"^[ \t]*from[ \t]+\.", _source(file), re.MULTILINE)
+    return bool(relative) or file.parent.name in _tops_imported(file)
+
+
+def _tops_imported(file: Path) -> set[str]:
+    return {module.partition(".")[0] for module in _imports(_source(file))}
+
+
+def _written_files(source: str) -> set[str]:
+    """The files that this code seems to write, named on the spot or through a variable. They are not its content."""
+    lines = [line for line in source.splitlines() if len(line) < 1000]
+    writing = list(filter(_WRITING.search, lines))
+    words = set(re.findall(r"\w+", " ".join(line.partition(" as ")[0] for line in writing)))
+    writing += [line for line in lines if (assigned := _ASSIGNMENT.match(line)) and assigned[1] in words]
+    return {Path(name).name for line in writing for name in _FILE_NAME.findall(line)}
 
 
 def _source(file: Path) -> str:

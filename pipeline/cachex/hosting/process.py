@@ -31,6 +31,7 @@ LEAST_IDLE_SECONDS = 2.0
 LEAST_IMPORT_SECONDS = 10.0
 IMPORT_MEGABYTES = 1024.0  # on top of the limit for the game
 
+_SENT_BY_OTHERS = (1, 2, 9, 15)  # SIGHUP, SIGINT, SIGKILL and SIGTERM
 _TICK = 0.02
 _FULL_PIPE = 16384  # bytes, on the system with the smallest
 _HOST = str(Path(__file__).with_name("host.py"))
@@ -162,7 +163,8 @@ class OutsideSeat(Seat):
                 peak = self._usage()[1]
             self._enforce(cpu, peak if peak > self._peak_before else 0.0, running=False)
         if "failed" in reply:
-            raise Forfeit(self, reply["failed"], _storable(reply["message"]))
+            message = _storable(reply["message"])
+            raise Forfeit(self, reply["failed"], message, in_doubt=message.endswith("KeyboardInterrupt"))
         self._healthy = True
         return {**reply, "shown": _storable(reply.get("shown", ""))}
 
@@ -204,7 +206,9 @@ class OutsideSeat(Seat):
         status = self._process.returncode
         how = f"exited with status {status}" if status >= 0 else f"was ended by a signal: {signal.strsignal(-status)}"
         last_words = [] if self._loaded else self._printed.decode(errors="replace").splitlines()[-4:]
-        return Forfeit(self, "crash", "\n".join([*last_words, f"its process {how}"]))
+        return Forfeit(
+            self, "crash", "\n".join([*last_words, f"its process {how}"]), in_doubt=-status in _SENT_BY_OTHERS
+        )
 
     def _read(self, timeout: float) -> None:
         for key, _ in self._selector.select(timeout):

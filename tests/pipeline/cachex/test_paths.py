@@ -78,6 +78,14 @@ def test_bad_problems_name_the_cause(change, cause):
         parse_problem(SAMPLE | change, "red")
 
 
+@pytest.mark.parametrize(("old", "new", "line"), [("1, 1", "1, 7", 4), ("[0, 0]", "[0]", 6), ("3", '"3"', 1)])
+def test_a_bad_file_names_the_line(tmp_path, old, new, line):
+    text = '{"n": 3,\n"board": [\n["b", 1, 0],\n["r", 1, 1]\n],\n"start": [0, 0], "goal": [2, 0]}'
+    (tmp_path / "in.json").write_text(text.replace(old, new))
+    with pytest.raises(InputError, match=rf"in\.json, line {line}: "):
+        read_problem(tmp_path / "in.json")
+
+
 def test_no_bad_array_reaches_the_kernel():
     for starts in ([[0, 3]], [[-1, 0]], [[0.5, 0]], [[0, 0], [0, 0]]):
         with pytest.raises(InputError):

@@ -1,14 +1,17 @@
 import hashlib
 import json
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
-from pipeline.batch import Options, run_batch
+from pipeline.batch import Options, Run, run_batch
 from pipeline.cachex import inkernel, simple, tournament
 from pipeline.cachex.check import check_run, faults_of
+from pipeline.cachex.gamelog import log_lines
+from pipeline.cachex.replay import load
 from pipeline.cachex.sprt import Sprt
 from pipeline.cachex.summary import show, summarise, table
 from pipeline.cachex.tournament import Settings, Tournament
@@ -84,6 +87,27 @@ def test_the_summary_agrees_with_counting_rows(tmp_path, capsys):
     assert (check_run(done, faults.append), faults) == ("600 games", [])
 
 
+def test_a_run_stored_by_the_first_release_still_opens():
+    stored, faults = Run(Path(__file__).with_name("samples") / "format-1"), []
+    assert (check_run(stored, faults.append), faults) == ("6 games", [])
+    [forfeits] = summarise(stored)["forfeits"]
+    assert (forfeits["agent"], forfeits["reason"], forfeits["count"]) == ("cheat", "illegal", 4)
+    assert load(stored.path).reason == "connection"
+    assert list(log_lines(load(stored.path, 10**9)))[-1] == "error: blue: illegal action (None,)"
+    with pytest.raises(InputError, match="has no game 2"):
+        load(stored.path, 2)
+
+
+def test_a_run_with_no_games_has_a_summary(tmp_path, capsys):
+    done = run(tmp_path, SIMPLE[:2], games=2)
+    for file in (tmp_path / "games").iterdir():
+        file.unlink()
+    summary = summarise(Run(done.path))
+    show(summary)
+    assert [entry["elo"] for entry in summary["ratings"]] == [None, None]
+    assert len(list(table(done, summary))) == 3 and "No games" in capsys.readouterr().out
+
+
 def test_sprt_stops_at_the_same_game_however_rows_arrive(tmp_path):
     rows = rows_of(["shallow", "greedy"], sizes=(5,), games=400)
     last = Sprt(0, 30, "shallow").add(rows)
@@ -133,6 +157,7 @@ def test_check_finds_an_altered_row(change, said):
     [
         (["random"], {}, "from 2 to"),
         (["random", "human"], {}, "only in `hexdive referee`"),
+        (["random", "greedy", "9"], {}, "--size 8 --size 9"),
         (["random", "nobody"], {}, "nobody cannot be imported"),
         (["random", "classic,depth=9"], {}, "from 1 to 8"),
         (["random", "classic,depth"], {}, "key=value"),
@@ -165,5 +190,5 @@ def test_classics_weights_file(tmp_path):
         run(tmp_path / "run", agents, games=2)
     for bad in ('[{"positive_weights": [1, 2, 3]}]', '[{"positive_weights": [1, 2, 3, "4"]}]', "7"):
         file.write_text(bad)
-        with pytest.raises(InputError, match=r"w\.json: .*positive_weights"):
+        with pytest.raises(InputError, match=r"w\.json.*positive_weights"):
             simple.Classic({"weights": str(file)})

@@ -10,10 +10,18 @@ FILES = {
     "bot/player.py": "import os, beside\ndef late():\n    from tools.deep import x\nopen('bot/trace.txt', 'a')",
     "bot/book.bin": "",
     "beside.py": "open('./data/weights.json')",
-    "tools/deep.py": "",
+    "tools/deep.py": "NOTES = 'notes.txt'\nopen(NOTES, mode='w')",
     "data/weights.json": "",
 }
-IGNORED = ["bot/trace.txt", "bot/game.log", "bot/__pycache__/x.pyc", "bot/.git/HEAD", "rival/__init__.py", "tools/x.py"]
+IGNORED = [
+    "bot/trace.txt",
+    "notes.txt",
+    "bot/game.log",
+    "bot/__pycache__/x.pyc",
+    "bot/.git/HEAD",
+    "rival/__init__.py",
+    "tools/x.py",
+]
 
 
 @pytest.fixture(autouse=True)

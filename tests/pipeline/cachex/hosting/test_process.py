@@ -100,6 +100,12 @@ def test_harmless_habits_cost_nothing(parts):
     assert_red_won(play_source(**parts))
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_game_is_played_again_after_a_stray_signal(number):
+    once = f"if not os.path.exists('hit'): os.mkdir('hit'); os.kill(os.getpid(), {int(number)}); time.sleep(0.1)"
+    assert_red_won(play_source(action=once))
+
+
 def test_a_bare_steal_is_accepted():
     write("thief.py", agent(action="if self.row == 0: return 'STEAL'", turn="assert type(action) is tuple"))
     assert play("plain", "thief")["actions"][:2] == [0, -1]
@@ -145,6 +151,7 @@ def test_namesakes_use_their_own_neighbours_and_files():
         ("bot:Other", {"bot/__init__.py": "from bot.player import Player as Other"}),
         ("bot.second", {"bot/__init__.py": "", "bot/second.py": "from .player import Player"}),
         ("bot/sub/x.py", {"bot/__init__.py": "", "bot/sub/x.py": "from bot.player import Player"}),
+        ("r/json", {"r/json/__init__.py": "from json.player import Player", "r/__init__.py": "1 / 0"}),
         ("loose", {"loose/other.py": ""}),
         ("./random", {"random/__init__.py": "from random.player import Player"}),
     ],
@@ -154,6 +161,13 @@ def test_ways_to_name_and_lay_out_an_agent(target, files):
         write(name, text)
     write(Path(next(iter(files))).with_name("player.py"), agent())
     assert_red_won(play(target))
+
+
+def test_a_package_may_hand_over_to_its_neighbour():
+    write("old/__init__.py", "from new.player import Player")
+    write("old/player.py", "1 / 0")
+    write("new/player.py", agent())
+    assert_red_won(play("old"))
 
 
 def test_an_agent_on_the_interpreters_path(monkeypatch):
@@ -195,6 +209,7 @@ def test_referee_is_the_agents_own_copy_or_else_ours():
         ({"action": "self.action()"}, "crash", "RecursionError"),
         ({"action": "sys.exit(0)"}, "crash", "SystemExit: 0"),
         ({"action": "os._exit(3)"}, "crash", "exited with status 3"),
+        ({"action": "os.kill(os.getpid(), 9)"}, "crash", "Killed"),
         ({"action": "os.kill(os.getpid(), 11)"}, "crash", "Segmentation fault"),
         ({"action": "import winsound; winsound.Beep()"}, "crash", "winsound.Beep is not available"),
         ({"action": "while True: pass", "seconds": 0.2}, "time", "in action\nused more than its 0.2 s of CPU"),
