@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pipeline.batch import atomic
+from pipeline.batch import atomic, manifest, summary
 from pipeline.batch.folder import open_run
 from pipeline.batch.manifest import Damaged
 from pipeline.batch.run import Run
@@ -60,8 +60,8 @@ def _readable_rows(table: Table, path: Path, stem: str) -> pa.Table:
 
 def _loose_files(run: Run) -> list[Path]:
     """The files that a game stored beside its rows."""
-    folders = [path for path in run.path.iterdir() if path.is_dir() and path.name not in (*run.tables, "work")]
-    return [path for folder in folders for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]
+    tops = [path for path in run.path.iterdir() if path.name not in (*run.tables, "work", manifest.NAME, summary.NAME)]
+    return [path for top in tops for path in (top, *top.rglob("*")) if path.is_file() and not path.is_symlink()]
 
 
 def compact(path: str | os.PathLike[str]) -> Run:

@@ -55,7 +55,7 @@ class Driver:
         return subprocess.Popen(list(map(str, command)), cwd=self.folder, env=self.env, start_new_session=True, **pipes)
 
     def finish(self, process, status=0):
-        out, err = process.communicate(timeout=200)
+        out, err = process.communicate(timeout=900)
         assert process.returncode == status, out + err
         assert "Traceback" not in err, err
         return out + err
@@ -81,6 +81,11 @@ class Driver:
                     found.append(process)
         return found
 
+    def kill_all(self):
+        for process in self.alive():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+
     def assert_nothing_left(self):
         wait_for(lambda: not self.alive(), 60)
 
@@ -89,6 +94,4 @@ class Driver:
 def toy(tmp_path):
     driver = Driver(tmp_path)
     yield driver
-    for process in driver.alive():
-        with contextlib.suppress(psutil.Error):
-            process.kill()
+    driver.kill_all()

@@ -93,9 +93,9 @@ def test_playing_survives_a_kill_at_every_step(tmp_path):
 
 def test_merging_into_a_source_takes_loose_files_and_refuses_another_run(tmp_path):
     a, b = (run_batch(JOB, Options(out=tmp_path / str(i), shard=(i, 2), jobs=1)) for i in range(2))
-    Store(b).put_files({"proofs/1": b"qed"})
+    Store(b).put_files({"proofs/1": b"qed", "own.weights": b"w"})
     assert merge([a.path, b.path], a.path).finished
-    assert a.file("proofs/1").read_bytes() == b"qed"
+    assert [a.file(name).read_bytes() for name in ("proofs/1", "own.weights")] == [b"qed", b"w"]
     other = run_batch(Toy(seed=2), Options(out=tmp_path / "other", jobs=1))
     with pytest.raises(InputError, match="seed is 1 there and 2 here"):
         merge([a.path, other.path], tmp_path / "new")
