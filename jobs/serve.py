@@ -1,0 +1,60 @@
+"""`hexdive serve`"""
+
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jobs import shell
+from pipeline.errors import InputError
+from pipeline.terminal import messages, printable
+
+_NOTES_SHOWN = 20
+
+app = shell.new_app()
+
+
+@app.command()
+def serve(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...",
+            help="Diagrams, puzzle data, proofs or runs of `prove`. Default: the shipped templates.",
+        ),
+    ] = None,
+    problem: Annotated[
+        int | None, typer.Option(metavar="N", help="The first problem, from 1. Default: the one last worked on.")
+    ] = None,
+    proofs: Annotated[Path, typer.Option(metavar="DIR", help="The folder for progress and proofs.")] = Path(
+        "results/proofs"
+    ),
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="0 takes any free port. Default: 8437 if it is free.")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Prove Hex templates by hand in the browser, and play against the strategies."""
+    from pipeline.hex.manual import catalogue
+    from pipeline.hex.manual.workbench import Workbench
+    from pipeline.web import server
+
+    found = catalogue.read_paths(files or [])
+    notes = [f"error: {error}" for error in found.errors] + found.skipped
+    for note in notes[:_NOTES_SHOWN]:
+        messages.print(printable(note))
+    if len(notes) > _NOTES_SHOWN:
+        messages.print(f"and {len(notes) - _NOTES_SHOWN:,} more that were left out")
+    if not found.listings:
+        raise typer.Exit(InputError.status) if found.errors else InputError("there is no problem to open")
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        messages.print(printable(f"Progress and proofs go to {proofs}. Ctrl-C stops the server."))
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+    server.serve(Workbench(found.listings, proofs, None if problem is None else problem - 1), port, announce)
+    raise typer.Exit(InputError.status if found.errors else 0)

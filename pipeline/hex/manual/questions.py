@@ -1,0 +1,144 @@
+"""The search's own process, and what it is asked.
+
+It reads (number, question) pairs from standard input and writes (number, answer) pairs back. A new question, or None,
+ends the search for the one before. It stops when its input closes, so it cannot outlive a killed server.
+"""
+
+import os
+import pickle
+import queue
+import sys
+import threading
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from pipeline.errors import HexdiveError
+from pipeline.hex import proof
+from pipeline.hex.diagram import Cell, Side
+from pipeline.hex.manual.lemmas import LABEL, Lemma
+from pipeline.hex.manual.position import Position
+
+if TYPE_CHECKING:
+    from pipeline.hex.solver import Solution
+
+READY = 0  # the number of the message that says that the kernel is loaded
+WATCH_SECONDS = 5.0
+_RIVAL_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Question:
+    want: str  # "watch" for the winner alone, "hint" or "solve"
+    position: Position
+    rivals: tuple[Position, ...] = ()  # parts that must be proved later, on the cells that this goal leaves
+    prefix: str = "s"  # for the labels of the steps
+
+
+@dataclass(frozen=True)
+class Answer:
+    winner: Side | None = None
+    reason: str | None = None  # why there is no winner
+    move: Cell | None = None
+    lemma: Lemma | None = None
+    lines: dict[str, str] = field(default_factory=dict)
+    refutation: str | None = None  # a proof file, when Blue wins the diagram itself
+
+
+def answer(question: Question, cancel: threading.Event) -> Answer:
+    position = question.position
+    if question.want == "watch":
+        solution = _solve(position, cancel, WATCH_SECONDS)
+        return Answer(solution.winner, solution.reason)
+    solution = _solve_sparing(question, cancel) or _solve(position, cancel)
+    if solution.winner == "red" and solution.step:
+        if question.want == "hint":
+            return Answer("red", move=position.move_for(solution.step) or _threat(solution.step, position))
+        return _as_lemma(solution.step, question)
+    if solution.winner == "blue" and position == Position.start(position.diagram) and solution.step:
+        claim = proof.Claim("invalid", solution.step, solution.move)
+        return Answer("blue", refutation=proof.proof_text(position.diagram, [claim], position.mover))
+    return Answer(solution.winner, solution.reason)
+
+
+def _solve(position: Position, cancel: threading.Event, seconds: float | None = None) -> "Solution":
+    from pipeline.hex.solver import solve
+
+    return solve(
+        position.diagram,
+        red=position.red,
+        allowed=position.allowed,
+        ends=position.ends,
+        links=[(one, other) for one, other in sorted((sorted(link, key=str) for link in position.links), key=str)],
+        to_move=position.mover,
+        seconds=seconds,
+        cancel=cancel,
+    )
+
+
+def _solve_sparing(question: Question, cancel: threading.Event) -> "Solution | None":
+    """A win that keeps off the cells of the parts still to come, if one is quickly found."""
+    allowed = question.position.allowed
+    for rival in question.rivals:
+        solution = _solve(replace(rival, mover="blue", allowed=allowed), cancel, _RIVAL_SECONDS)
+        if solution.winner == "red" and solution.step:
+            allowed -= solution.step.carrier
+    if allowed == question.position.allowed:
+        return None
+    solution = _solve(replace(question.position, allowed=allowed), cancel, _RIVAL_SECONDS)
+    return solution if solution.winner == "red" else None
+
+
+def _threat(step: proof.Step, position: Position) -> Cell | None:
+    """A move that carries out a connection which holds already."""
+    todo = [step]
+    while todo:
+        part = todo.pop()
+        if move := next((case.move for case in part.cases if case.move in position.allowed), None):
+            return move
+        todo += [premise for premise in part.premises if premise.carrier_mask]
+    return min(step.carrier, default=None)
+
+
+def _as_lemma(step: proof.Step, question: Question) -> Answer:
+    position = question.position
+    text = proof.proof_text(position.diagram, [proof.Claim("valid", step)])
+    renamed = LABEL.sub(lambda found: f"#{question.prefix}.{found[0][1:]}", text[text.index("\nsteps\n") :])
+    lines = {line[: line.index(" ")]: line.partition(" ")[2] for line in renamed.split("\n") if line.startswith("#")}
+    links = position.links if proof.LINK in renamed else frozenset()
+    lemma = Lemma(next(reversed(lines)), position.ends, step.needs_mask, step.carrier_mask, links)
+    return Answer("red", move=position.move_for(step), lemma=lemma, lines=lines)
+
+
+def _listen(questions: "queue.SimpleQueue[Any]") -> None:
+    cancel = threading.Event()
+    try:
+        while True:
+            number, question = pickle.load(sys.stdin.buffer)
+            cancel.set()
+            cancel = threading.Event()
+            questions.put((number, question, cancel))
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray print must not reach the pipe
+    questions: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(questions,), daemon=True).start()
+
+    from pipeline.hex.solver import warm_up
+
+    warm_up()
+    number, found = READY, Answer()
+    while True:
+        try:
+            answers.write(pickle.dumps((number, found)))
+            answers.flush()
+        except OSError:
+            os._exit(0)
+        number, question, cancel = questions.get()
+        try:
+            found = Answer(reason="cancelled") if question is None or cancel.is_set() else answer(question, cancel)
+        except HexdiveError as error:
+            found = Answer(reason=str(error))

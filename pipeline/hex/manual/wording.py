@@ -1,0 +1,150 @@
+"""What the prover says: the goal, what the user can do now, and what has just happened."""
+
+from pipeline.hex.diagram import UPPER, Diagram, Node
+from pipeline.hex.manual.game import Game
+from pipeline.hex.manual.goals import DIVISIONS, Goal
+from pipeline.hex.manual.position import Position
+from pipeline.hex.manual.problem import Problem
+from pipeline.hex.proof import name_of
+
+_WAYS = {
+    "joined": "the stones are joined",
+    "cases": "no Blue move stops every threat",
+    "move": "the line below it is proved",
+    "parts": "its parts are proved",
+    "fork": "it is a fork, with two ways to join at once",
+    "lemma": "it matches a goal that was proved before",
+    "search": "the search proved it",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def goal_text(problem: Problem) -> str:
+    if problem.game and problem.is_playing:
+        ends = _ends(problem.prover.root.position)
+        return f"Proved: Red joins {ends}." if problem.state == "solved" else f"Refuted: Red cannot join {ends}."
+    goal = problem.prover.current
+    links = " and ".join(sorted("-".join(sorted(map(name_of, link))) for link in goal.position.links))
+    return (
+        f"{'Closed' if goal.step else 'Goal'}: join {_ends(goal.position)}"
+        + f", taking {links} as joined" * bool(links)
+        + f". {goal.position.mover.title()} to move."
+    )
+
+
+def advice(problem: Problem) -> str:
+    if problem.game and problem.is_playing:
+        return _game_advice(problem.game)
+    if problem.checking:
+        return "The checker is reading the proof."
+    if problem.fault:
+        return "Start over sets the saved file aside and begins afresh." if problem.listing.proof is None else ""
+    goal = problem.prover.current
+    if goal.step:
+        cells = counted(len(goal.step.carrier), "shaded cell")
+        return f"Closed because {_WAYS[goal.way]}. It uses {cells}. Press Continue, or pick another goal."
+    return _move_advice(goal) + _stone_advice(goal)
+
+
+def warning(problem: Problem) -> str:
+    if problem.fault or problem.unsaved:
+        return problem.fault or " ".join(problem.unsaved.values())
+    goal = problem.prover.current
+    if problem.game or goal.step or not (problem.is_lost(goal) or goal.position.is_cut):
+        return ""
+    if not goal.parent or (goal.kind == "blue" and not goal.parent.parent):
+        return "This diagram is unwinnable for Red. Solve gives Blue's strategy."
+    if goal.kind == "part" and goal is not goal.parent.children[0]:
+        return "This part is unwinnable on the cells that the first part left. Swap the parts, or step back."
+    if goal.kind == "blue":
+        return f"This line is unwinnable: Red has no answer to {name_of(goal.at[0])}. Step back to an earlier Red move."
+    return "This line is unwinnable against Blue's best play. Step back and try something else."
+
+
+def search_text(seconds: float, ready: bool) -> str:
+    slow_start = " The first search after an install compiles for a while." * (not ready and seconds > 3)
+    return f"Searching, {seconds:.0f} s. You can go on working.{slow_start}"
+
+
+def closing_notice(closed: list[Goal]) -> str:
+    """`closed` holds the goals that one step closed, innermost first."""
+    first, last = closed[0], closed[-1]
+    assert first.step and last.step
+    move = first.position.move_for(first.step)
+    if first.kind == "part":
+        subject = f"The part {_ends(first.position)} is closed"
+    else:
+        subject = f"{row_label(first)} is closed" if first.kind != "red" else f"Red {name_of(first.at[0])} wins"
+    text = f"{subject}: {_WAYS[first.way]}" + (f", with Red {name_of(move)}." if move else ".")
+    if last.parent and last.parent.kind not in DIVISIONS and not last.parent.step:
+        text += f" Blue must play in {counted(len(last.parent.must_play), 'cell')}."
+    return text
+
+
+def row_label(goal: Goal) -> str:
+    names = [name_of(node) for node in goal.at]
+    if goal.kind == "part":
+        return part_label(goal.position)
+    if goal.kind in DIVISIONS:
+        return f"Split at {names[0]}" if goal.kind == "split" else f"Inner connection {names[0]} to {names[1]}"
+    return f"{goal.kind.title()} {names[0]}" if names else "The diagram"
+
+
+def part_label(position: Position) -> str:
+    return "Join " + " to ".join(_node(position.diagram, end).removeprefix("the ") for end in position.ends)
+
+
+def row_note(goal: Goal) -> str:
+    if goal.step:
+        return goal.way if goal.way in ("joined", "fork", "lemma", "search") else ""
+    return f"must-play {len(goal.must_play)}" if goal.kind not in DIVISIONS and goal.threats else ""
+
+
+def _node(diagram: Diagram, node: Node) -> str:
+    if isinstance(node, str) and (diagram.top if node == UPPER else diagram.bottom):
+        return "the top edge" if node == UPPER else "the bottom edge"
+    return name_of(node)
+
+
+def _ends(position: Position) -> str:
+    return " to ".join(_node(position.diagram, end) for end in position.ends)
+
+
+def _move_advice(goal: Goal) -> str:
+    if goal.kind == "blue" and goal.parent:
+        others = len(goal.parent.must_play) > 1 and bool(goal.parent.threats)
+        choice = " Right-click another dotted cell to try that Blue move first." * others
+        return f"Blue tries {name_of(goal.at[0])}. Click Red's answer.{choice}"
+    if goal.position.mover == "red":
+        if goal.parent and goal is goal.parent.children[0]:
+            return "Click Red's move, which is spent in this part. Swap the parts to spend it in the other."
+        return "Click Red's move."
+    if goal.threats:
+        return "Blue must play in a dotted cell. Right-click one to try it, or click a cell to show another threat."
+    if goal.kind == "red":
+        return "Suppose that Blue passes: click Red's next move, and go on until the ringed ends are joined."
+    return "Suppose that Blue passes: click an empty cell to show what Red threatens."
+
+
+def _stone_advice(goal: Goal) -> str:
+    position = goal.position
+    if goal.kind == "part" and goal.parent and goal.parent.kind == "split" and not goal.children:
+        return f" A second click on {name_of(goal.parent.at[0])} swaps the parts." * (position.mover == "blue")
+    free = position.stones - position.group(position.ends[0]) - position.group(position.ends[1])
+    if not free:
+        return ""
+    several = bool(free - position.group(min(free, key=str)))
+    return " Or click a Red stone to split there" + ", or drag between two to join them first" * several + "."
+
+
+def _game_advice(game: Game) -> str:
+    strategy = game.strategy
+    winner, user = ("Red", "Blue") if strategy.side == "red" else ("Blue", "Red")
+    if strategy.won:
+        return f"{winner} has {'connected' if winner == 'Red' else 'cut Red off'}. Step back, or start a new game."
+    reply = game.moves[-1][1] if game.moves else strategy.first_move
+    played = f"{winner} {'answers at' if game.moves else 'opens at'} {name_of(reply)}. " if reply else ""
+    return f"{played}You play {user}: click any empty cell. Each shaded part is defended on its own."

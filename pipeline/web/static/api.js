@@ -1,0 +1,23 @@
+// Requests to the server.
+
+/** The server could not be reached, as opposed to having refused. */
+export class Offline extends Error {}
+
+async function request(path, options) {
+  let response, answer;
+  try {
+    response = await fetch(`/api/${path}`, options);
+    answer = await response.json();
+  } catch {
+    throw response && !response.ok ? new Error(response.statusText) : new Offline();
+  }
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
+  return answer;
+}
+
+const send = (path, type, body) => request(path, { method: "POST", headers: { "Content-Type": type }, body });
+
+export const get = (path) => request(path);
+export const post = (path, body) => send(path, "application/json", JSON.stringify(body));
+export const upload = (name, content) =>
+  send(`problems?name=${encodeURIComponent(name)}`, "application/octet-stream", content);

@@ -1,0 +1,72 @@
+// Everything round the board: the status line, the buttons, the list of problems and the tree of goals.
+
+const VERDICTS = { proving: "", solved: "✓ Valid", refuted: "✕ Invalid" };
+const LISTED = { new: "", proving: " …", solved: " ✓", refuted: " ✕", proof: " (proof)" };
+const ICONS = { open: "○", closed: "✓", lost: "✕", waiting: "◌" };
+const MOST_INDENTS = 14;
+
+export const byId = (id) => document.getElementById(id);
+
+/** Leaves equal text alone, so that a screen reader does not repeat it. */
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+function element(tag, className, text = "") {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+export function showProblems(problems) {
+  const options = problems.map(
+    ({ id, title, status }, i) => new Option(`${i + 1}. ${title.slice(0, 120)}${LISTED[status]}`, id),
+  );
+  byId("problems").replaceChildren();
+  for (const option of options) byId("problems").append(option);
+}
+
+export function showView(view) {
+  document.title = `${view.title} - hexdive`;
+  byId("problems").value = view.id;
+  setText("verdict", VERDICTS[view.state]);
+  for (const id of ["goal", "advice", "footer"]) setText(id, view[id]);
+  setText("searching", view.search ?? "");
+  for (const button of document.querySelectorAll("aside button:not(.row)")) {
+    button.disabled = !view.enabled.includes(button.dataset.action);
+  }
+  document.querySelector("[data-action=automation]").setAttribute("aria-checked", view.automation);
+  for (const item of byId("legend").children) {
+    item.hidden = !view.board[item.dataset.mark]?.length || (view.playing && item.dataset.mark === "ends");
+  }
+  setText("parts-legend", view.playing ? "the strategy's independent parts" : "cells that the proof uses");
+  showTree(view.tree);
+  document.body.dataset.playing = view.playing;
+  document.body.dataset.state = view.state;
+}
+
+let treeShown;
+
+function showTree(rows) {
+  if (treeShown === JSON.stringify(rows)) return; // rebuilding it under the pointer would swallow a click
+  treeShown = JSON.stringify(rows);
+  const hadFocus = byId("tree").contains(document.activeElement);
+  byId("goals").hidden = !rows.length;
+  byId("tree").replaceChildren(...rows.map(treeRow));
+  const current = byId("tree").querySelector("[aria-current]");
+  if (!current) return;
+  byId("tree").scrollTop = current.offsetTop - byId("tree").clientHeight / 2;
+  if (hadFocus) current.focus({ preventScroll: true });
+}
+
+function treeRow({ action, goal, at, kind, label, note, status, depth, current }) {
+  const row = element("button", "row");
+  Object.assign(row.dataset, { action, goal, status, at: at.join(" ") });
+  row.style.setProperty("--depth", Math.min(depth, MOST_INDENTS));
+  row.title = status === "waiting" ? "Click to prove this part first" : `${label}: ${status}`;
+  if (current && action === "goto") row.setAttribute("aria-current", "true");
+  row.append(element("span", "icon", ICONS[status]));
+  if (kind === "red" || kind === "blue") row.append(element("i", kind));
+  row.append(element("span", "label", label), element("small", "", note));
+  const item = document.createElement("li");
+  item.append(row);
+  return item;
+}
