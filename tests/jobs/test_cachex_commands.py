@@ -114,6 +114,14 @@ def test_a_human_is_asked_again(cli):
     assert "input ended" in cli("hexdive", "referee", 3, "human", "column", status=2).stderr
 
 
+def test_the_engine_plays_and_finds_a_blunder(cli, tmp_path):
+    cli("run-cachex", "engine,nodes=500", "column", "--size", 4, "--games", 2, "--seed", 1, "--out", "run", "-j", 1)
+    assert pd.read_parquet(tmp_path / "run/games").result.tolist() == ["red", "blue"]
+    cli("hexdive", "referee", "-l", "-v0", 3, "column", "column")
+    shown = cli("hexdive", "replay", "game.log", "--analyse", "--delay", 0).stdout
+    assert shown.count("prefers") == 5 and "(blue)" in shown.splitlines()[-2]
+
+
 def test_path(cli, tmp_path):
     problem = {"n": 3, "board": [["b", 1, 0], ["r", 1, 1], ["b", 1, 2]], "start": [0, 1], "goal": [2, 1]}
     (tmp_path / "in.json").write_text(json.dumps(problem), "utf-16")
