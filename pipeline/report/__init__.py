@@ -1,0 +1,34 @@
+"""Self-contained HTML pages: `write_report` for runs, and `viewer.export_viewer` for one game."""
+
+import importlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from pipeline.errors import InputError
+
+__all__ = ["write_report"]
+
+NAME = "report.html"
+
+Folder = str | os.PathLike[str]
+
+
+def write_report(folders: Folder | Sequence[Folder], out: Folder | None = None) -> Path:
+    """Report on a run, or compare runs of one game with the first. Returns the page's path.
+
+    By default the page goes inside a lone run, and a comparison goes in the current folder.
+    """
+    # Imported here, so that `hexdive --help` does not wait for the libraries.
+    from pipeline.report import document
+    from pipeline.report.runs import open_runs
+
+    runs = open_runs([folders] if isinstance(folders, str | os.PathLike) else folders)
+    game = runs[0].run.game
+    if game not in ("dive", "cachex", "hex"):
+        raise InputError(f"this hexdive has no report for the game {game!r}", runs[0].run.path)
+    path = Path(out) if out is not None else runs[0].run.path / NAME if len(runs) == 1 else Path(NAME)
+    document.check_destination(path)
+    contents = importlib.import_module(f"pipeline.report.{game}").contents(runs)
+    document.write(path, f"{game}.html", runs=runs, **contents)
+    return path

@@ -1,0 +1,46 @@
+"""Where hexagonal cells go in an SVG drawing. Cells stand on a corner, and each row is half a cell further right."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+Cell = Sequence[int]  # row and column
+
+_CORNERS = ((0, -16), (14, -8), (14, 8), (0, 16), (-14, 8), (-14, -8))  # clockwise from the top
+_SIDES = {"top": (5, 0, 1), "bottom": (4, 3, 2), "left": (4, 5, 0), "right": (3, 2, 1)}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Hex diagrams count rows downward, and Cachex upward."""
+
+    upward: bool = False
+
+    def centre(self, cell: Cell) -> tuple[int, int]:
+        return 28 * cell[1] + 14 * cell[0], (-24 if self.upward else 24) * cell[0]
+
+    def hexagons(self, cells: Iterable[Cell]) -> str:
+        return "".join(f"M{x} {y - 16}l14 8v16l-14 8-14-8v-16z" for x, y in map(self.centre, cells))
+
+    def dots(self, cells: Iterable[Cell]) -> str:
+        """A path whose round line ends draw a disc on each cell."""
+        return "".join(f"M{x} {y}h0" for x, y in map(self.centre, cells))
+
+    def edge(self, cells: Iterable[Cell], side: str) -> str:
+        """The zigzag along one side of cells that run from left to right."""
+        corners = [_CORNERS[corner] for corner in _SIDES[side]]
+        points = dict.fromkeys((x + dx, y + dy) for x, y in map(self.centre, cells) for dx, dy in corners)
+        return "M" + " ".join(f"{x} {y}" for x, y in points)
+
+    def frame(self, cells: Iterable[Cell], margin: int = 5) -> tuple[int, int, int, int]:
+        """The view box round some cells."""
+        xs, ys = zip(*map(self.centre, cells), strict=True)
+        left, top = min(xs) - 14 - margin, min(ys) - 16 - margin
+        return left, top, max(xs) + 14 + margin - left, max(ys) + 16 + margin - top
+
+
+HEX, CACHEX = Grid(), Grid(upward=True)
+
+
+def rhombus(n: int) -> list[Cell]:
+    """A Cachex board's cells, in the order of their action numbers."""
+    return [divmod(action, n) for action in range(n * n)]
