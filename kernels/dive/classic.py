@@ -137,7 +137,7 @@ def _list_spawns(block: Pointer, lane: int, frame: Pointer) -> None:
         width = 0
         for place in range(3, -1, -1):
             cell = np.int64(LINES[frame[_DIRECTION], line, place])
-            empty = np.int64(block[(TILES + cell) * LANES + lane] == 0)
+            empty = int(block[(TILES + cell) * LANES + lane] == 0)
             gaps += empty & (width == 0)
             width = (width + 1) * empty
             empties += empty

@@ -270,7 +270,7 @@ def _leave_residues(values: Pointer, count: int, seeds: Pointer, reciprocals: Po
         halve |= seed == 2
         steps[length] = steps[length + 1] = seed * seed
         inverses[length] = inverses[length + 1] = inverse * inverse
-        length += np.int64(seed == 3) + np.int64((seed < 24) & (seed != 2))
+        length += int(seed == 3) + int((seed < 24) & (seed != 2))
         steps[length], inverses[length] = seed, inverse
         length += seed != 2
     for start in range(0, count, _DIVISORS):

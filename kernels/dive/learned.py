@@ -206,7 +206,7 @@ def _key(position: Pointer, seeds_key: np.uint64, kind: int) -> np.uint64:
 
 
 @inline
-def _slot(key: np.uint64) -> int:
+def _slot(key: np.uint64) -> np.int64:
     return np.int64(key & np.uint64(CACHE_SLOTS - 1)) * 2
 
 

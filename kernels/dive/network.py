@@ -42,7 +42,7 @@ def expected_score(estimate: float) -> int:
     score = 1 + min(estimate, 40.0) / 2.0**24
     for _ in range(24):
         score *= score
-    return max(np.int64(score) - SCORE_OFFSET, 0)
+    return max(int(score) - SCORE_OFFSET, 0)
 
 
 @inner

@@ -3,6 +3,8 @@
 A position is `SIZE` int64s: the 16 tiles row by row, the score, the number of seeds, then the seeds.
 """
 
+from typing import Any
+
 import numpy as np
 
 from kernels.bits import lowest_bit, popcount
@@ -122,7 +124,7 @@ def slide_line(source: Pointer, position: Pointer, direction: int, line: int) ->
 @inline
 def _meet(tile: int, following: int) -> int:
     """1 if the two would merge."""
-    return np.int64((following != 0) & _divides(max(min(tile, following), 1), max(tile, following)))
+    return int((following != 0) & _divides(max(min(tile, following), 1), max(tile, following)))
 
 
 @inline
@@ -167,11 +169,11 @@ def _dividing_seeds(position: Pointer, held: int) -> int:
         tiles = convert(convert(board, np.int32), np.float32)
         for slot in range(held):
             seed = np.float32(position[SEEDS + slot])
-            used |= np.int64(lanes_of(divide(tiles, seed, np.float32(1) / seed)[1] & (tiles > 0)) != 0) << slot
+            used |= int(lanes_of(divide(tiles, seed, np.float32(1) / seed)[1] & (tiles > 0)) != 0) << slot
     else:
         for slot in range(held):
             for cell in range(CELLS):
-                used |= np.int64((position[cell] != 0) & _divides(position[SEEDS + slot], position[cell])) << slot
+                used |= int((position[cell] != 0) & _divides(position[SEEDS + slot], position[cell])) << slot
     return used
 
 
@@ -268,5 +270,5 @@ def _divides(divisor: int, value: int) -> bool:
 
 
 @inline
-def _quotient(value: int, divisor: int) -> int:
+def _quotient(value: int, divisor: int) -> Any:
     return np.int64(np.uint64(value) // np.uint64(divisor))

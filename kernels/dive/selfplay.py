@@ -74,7 +74,7 @@ def self_play(
             error = target - last_value
             seen = at(rows, last * MAX_ROWS)
             learn(weights, others, seen, counts[last], at(traces, last * TRACE_SIZE), np.float32(rate) * error, paces)
-            squared_errors += error * error
+            squared_errors += float(error * error)
             if turn & 15 == 0:
                 for index in range(counts[last]):
                     uses[seen[index]] += 1

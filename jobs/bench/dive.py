@@ -1,0 +1,31 @@
+"""`hexdive bench dive`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeline.errors import InputError
+
+
+def bench(
+    peer: Annotated[Path | None, typer.Option(metavar="PATH", help="A built diveAI, to time as well.")] = None,
+    seconds: Annotated[float, typer.Option(metavar="S", help="CPU time for the shortest measurements.")] = 3.0,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="PART", help="classic, learned, hunt or command. [default: all]")
+    ] = None,
+) -> None:
+    """Time DIVE's policies and measure their strength, with 95% intervals."""
+    from pipeline.dive.benchmark import PARTS
+    from pipeline.dive.settings import SIGNATURES
+    from pipeline.dive.signature import signature
+
+    if not 0 < seconds <= 3600:
+        raise InputError(f"--seconds must be above 0 and at most 3600, not {seconds}")
+    if unknown := set(only or ()) - set(PARTS):
+        raise InputError(f"--only takes {', '.join(PARTS)}; not {min(unknown)!r}")
+    for part in only or PARTS:
+        for line in PARTS[part](peer, seconds):
+            print(line, flush=True)
+    for policy in SIGNATURES:
+        print(f"signature of {policy}: {signature(policy)}", flush=True)

@@ -1,0 +1,107 @@
+import itertools
+import math
+import random
+
+import numpy as np
+import pytest
+
+from kernels.dive import features, learned, network
+from kernels.jit import kernel
+from kernels.simd import at
+from pipeline.dive.player import Player
+from pipeline.dive.record import Record
+from pipeline.dive.rules import RULE_SETS
+from pipeline.dive.settings import Settings
+from tests.kernels.dive import twins
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_static_values_match_the_plain_features_and_network(rules):
+    settings, rng = Settings.of("learned", rules), random.Random(1)
+    player, weights, compared = Player(settings), settings.weights, 0
+    played = itertools.chain.from_iterable(twins.random_game(rules, seed) for seed in range(3))
+    made_up = (twins.crowded_position(rng, scale) for scale in (1, 2**24) for _ in range(100))
+    for position in itertools.chain(played, made_up):
+        for direction, value in enumerate(player.values(position, 0)):
+            after = position.move(direction, rules)
+            assert (value is None) == (after is None)
+            if after:
+                rows, reals, log_worth, pairs = twins.features(after, direction)
+                if pairs <= features.MAX_PAIRS:
+                    wanted = log_worth + twins.network_output(weights.table, weights.head, rows, reals)
+                    assert value == pytest.approx(wanted, abs=1e-4), (position, direction)
+                    compared += 1
+    assert compared > 1000
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_depth_one_is_true_expectimax(rules):
+    player, rng = Player(Settings.of("learned", rules)), random.Random(2)
+    for _ in range(25):
+        position = twins.crowded_position(rng)
+        afters = [position.move(direction, rules) for direction in range(4)]
+        wanted = [after and twins.expectimax(after, 1, rules, lambda each: player.values(each, 0)) for after in afters]
+        assert player.values(position, 1) == pytest.approx(wanted, abs=1e-6), position
+
+
+def test_depth_two_is_near_true_expectimax_and_nearer_than_depth_one():
+    player, errors = Player(Settings.of("learned")), []
+    positions = (each for seed in range(20) for each in twins.random_game("web", seed) if each.spawns in range(4, 9))
+    for position in itertools.islice(positions, 6):
+        for direction, (one, two) in enumerate(
+            zip(player.values(position, 1), player.values(position, 2), strict=True)
+        ):
+            if after := position.move(direction, "web"):
+                exact = twins.expectimax(after, 2, "web", lambda each: player.values(each, 0))
+                errors.append((abs(one - exact), abs(two - (one + (exact - one) * learned._TRUST[2]))))
+    shallow, deep = np.mean(errors, axis=0)
+    assert deep < shallow / 4
+
+
+def test_a_game_does_not_depend_on_what_was_played_before():
+    settings = Settings.of("learned", schedule="3,200:1")
+    after_others = Player(settings, seed=9).play(np.array([0, 1, 2, 2]), keep=lambda score: True)
+    alone = Player(settings, seed=9).play(np.array([2]), keep=lambda score: True)
+    assert np.array_equal(after_others.records[2], alone.records[2])
+    assert after_others.columns["score"][2] == after_others.columns["score"][3]
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_the_shipped_weights_are_strong_and_search_helps(rules):
+    def geometric_mean(schedule, games):
+        scores = Player(Settings.of("learned", rules, schedule), seed=4).play(np.arange(games)).columns["score"]
+        return math.exp(np.log(scores).mean())
+
+    assert geometric_mean("0", 1000) > 7200
+    assert geometric_mean(None, 60) > 35_000
+
+
+def test_a_hunt_finds_millions_by_the_rules():
+    games = Player(Settings.of("learned", reset=True), seed=6).play(np.arange(12), keep=lambda score: True)
+    assert np.sum(games.columns["score"] > 10**6) >= 6
+    assert games.columns["abandoned_moves"].sum() > games.columns["resets"].sum() > 12
+    for number, numbers in games.records.items():
+        assert Record(numbers.tolist(), "web").last().score == games.columns["score"][number]
+
+
+def test_learning_follows_the_gradient():
+    @kernel
+    def learn(table, head, rows, trace, step, pace):
+        network.forward(at(table, 0), at(head, 0), at(rows, 0), len(rows), at(trace, 0))
+        network.learn(at(table, 0), at(head, 0), at(rows, 0), len(rows), at(trace, 0), np.float32(step), at(pace, 0))
+
+    rng = np.random.default_rng(3)
+    table, head = (rng.normal(0, 0.3, size).astype(np.float32) for size in (4 * network.HIDDEN, network.HEAD_SIZE))
+    head[network.TABLE_SCALE] = 1
+    rows, trace = np.array([0, 2], np.int32), rng.normal(0, 1, network.TRACE_SIZE).astype(np.float32)
+    before = np.concatenate([table, head]).astype(float)
+
+    def output(weights):
+        return twins.network_output(weights[: len(table)], weights[len(table) :], rows, trace[: features.REALS])
+
+    gradient = np.array([(output(before + nudge) - output(before)) / 1e-6 for nudge in 1e-6 * np.eye(len(before))])
+    pace = np.repeat([1, 1, 3, 1], network.HIDDEN)
+    rates = np.concatenate([pace, np.ones(network.SECOND_WEIGHTS), np.full(len(head) - network.SECOND_WEIGHTS, 0.25)])
+    rates[len(table) + network.TABLE_SCALE] = 0
+    learn(table, head, rows, trace, 0.5, np.array([1, 1, 3, 1], np.float32))
+    assert np.concatenate([table, head]) - before == pytest.approx(0.5 * rates * gradient, abs=1e-4)

@@ -1,0 +1,159 @@
+"""Slow, obvious versions of the DIVE kernels. The rules' own twin is pipeline/dive/rules.py."""
+
+import functools
+import itertools
+import math
+import random
+
+import numpy as np
+
+from kernels.dive import network
+from pipeline.dive.rules import Position
+
+
+def crowded_position(rng, scale=1):
+    """A made-up position whose seeds share factors, so that the order of division counts."""
+    pool = [2, 3, 4, 5, 6, 7, 9, 10, 15, 21, 25, 45, 49, 89, 649, 3331 * scale + 2]
+    seeds = rng.sample(pool, rng.randint(1, 6))
+    tiles = [rng.choice(seeds) * math.prod(rng.choices([1, 1, 1, *seeds], k=2)) for _ in range(16)]
+    tiles = [tile if tile < 2**16 * scale else rng.choice(seeds) for tile in tiles]
+    board = [*seeds, *tiles[: rng.randint(1, 16 - len(seeds))]]
+    board += [0] * (16 - len(board))
+    rng.shuffle(board)
+    return Position(tuple(board), tuple(seeds), rng.randrange(50_000) * scale)
+
+
+def random_game(rules, seed):
+    rng, position = random.Random(seed), Position()
+    position = position.spawn(rng.randrange(16)).spawn(rng.randrange(15))
+    while afters := [after for direction in range(4) if (after := position.move(direction, rules))]:
+        yield position
+        after = rng.choice(afters)
+        position = after.spawn(rng.randrange(after.spawns))
+
+
+def classic_evaluation(position):
+    def f(x):
+        return 1000 * (3 * x / (x + 1000) + math.log(1 + x / 1000))
+
+    largest, second, *_ = [*sorted(position.seeds, reverse=True), 0]
+    room = 70 * position.board.count(0) + 3100 / len(position.seeds)
+    return 8 * f(position.score) + 1.5 * f(largest) - f(second) + room
+
+
+@functools.lru_cache(maxsize=10_000)
+def classic_value(after, depth, rules):
+    if after is None:
+        return 0
+    if depth == 0:
+        return max(classic_evaluation(moved) if (moved := after.move(d, rules)) else 0 for d in range(4))
+    spawned = [after.spawn(number) for number in range(after.spawns)]
+    sums = [sum(classic_value(each.move(d, rules), depth - 1, rules) for each in spawned) for d in range(4)]
+    return max(sums) / (4 * len(spawned))
+
+
+def expectimax(after, depth, rules, static_values):
+    """`static_values(position)` gives the network's value of each move."""
+    total = 0
+    for number in range(after.spawns):
+        position = after.spawn(number)
+        values = static_values(position)
+        if depth > 1:
+            afters = (position.move(direction, rules) for direction in range(4))
+            values = [each and expectimax(each, depth - 1, rules, static_values) for each in afters]
+        total += max((value for value in values if value is not None), default=math.log(position.score + 300))
+    return total / after.spawns
+
+
+def features(after, direction):
+    """The table rows, the real inputs, log(worth) and the number of pairs."""
+    grid = np.reshape(after.board, (4, 4))
+    grid = (grid.T, grid[:, ::-1], grid.T[:, ::-1], grid)[direction]
+    tiles = {(r, c): int(grid[r, c]) for r in range(4) for c in range(4) if grid[r, c]}
+    seeds = after.seeds
+    worth = after.score + 300 + sum(tiles.values()) + sum(seeds) / 2
+    holders = {seed: [cell for cell, tile in tiles.items() if tile % seed == 0] for seed in seeds}
+    seeds_in = {cell: [seed for seed in seeds if cell in holders[seed]] for cell in tiles}
+    sole = {cell: [seed for seed in seeds if holders[seed] == [cell]] for cell in tiles}
+
+    def size(value):
+        return int(math.log2(value)) if value < 32 else min(max(math.floor(math.log2(value / worth)) + 13, 5), 11)
+
+    def residue(value):
+        while 2 in seeds and value % 2 == 0:
+            value //= 2
+        for seed in seeds:
+            for step in () if seed == 2 else (9, 9, 3) if seed == 3 else (seed**2, seed) if seed < 24 else (seed,):
+                value //= step if value % step == 0 else 1
+        return value
+
+    def landings(cell):
+        r, c = cell
+        beyond = ([(r, k) for k in range(c + 1, 4)], [(k, c) for k in range(r)], [(k, c) for k in range(r + 1, 4)])
+        return [sum(other in tiles for other in cells) for cells in beyond]
+
+    def layout(one, other):
+        (r1, c1), (r2, c2) = sorted((one, other))
+        if r1 == r2 or c1 == c2:
+            between = itertools.product(range(r1, r2 + 1), range(c1, c2 + 1))
+            return 2 * (c1 == c2) + (sum(cell in tiles for cell in between) > 2)
+        lined_up = any(a == b for a, b in zip(landings(one), landings(other), strict=True))
+        return 4 + 2 * (r2 - r1 > 1) + 4 * (abs(c2 - c1) > 1) + lined_up
+
+    def access(r, c):
+        column = any(0 <= k < 4 and (k, c) not in tiles for k in (r - 1, r + 1))
+        return 12 + (c < 3 and (r, c + 1) not in tiles) + 2 * column
+
+    pairs = [
+        (tiles[one], other, layout(one, other), sum(sole[other]))
+        for one, other in itertools.permutations(tiles, 2)
+        if tiles[other] % tiles[one] == 0 and (tiles[one], one) < (tiles[other], other)
+    ]
+    pairs += [(s, cell, access(*cell), sum(set(sole[cell]) - {s})) for s in seeds for cell in holders[s]]
+
+    families = {name: [] for name in ("counts", "shape", "seed", "place", "tile", "pair")}
+    families["counts"].append(len(tiles) * 17 + len(seeds))
+    families["shape"].append(sum(np.count_nonzero(grid[r]) * 5 ** (3 - r) for r in range(4)))
+    for seed, cells in holders.items():
+        pure = sum(len(seeds_in[cell]) == 1 for cell in cells)
+        families["seed"].append(
+            (seed if seed < 64 else 64 + size(seed)) * 12 + min(len(cells) - 1, 3) * 3 + min(pure, 2)
+        )
+    clean = set()
+    for gain, cell, setting, drop in pairs:
+        unlocked = size(residue(gain + tiles[cell]))
+        clean |= {cell} if unlocked == 0 else set()
+        kind = int(gain > 2) if gain < 32 else 2 + (gain / worth > 1 / 32)
+        dropped = (drop > 1) + (drop > 31) * (1 + (drop / worth > 1 / 32) + (drop / worth > 1 / 8))
+        families["pair"].append(((setting * 4 + kind) * 12 + unlocked) * 5 + dropped)
+    for cell, tile in tiles.items():
+        partners = sum(max(tile, other) % min(tile, other) == 0 for other in tiles.values()) - 1
+        cofactor = min(tile // max(seeds_in[cell]), 32)
+        kind = int(cofactor > 1) if tile < 32 else 2 + (size(tile) > 8)
+        place = ((4 * cell[0] + cell[1]) * 4 + min(partners, 3)) * 3 + min(len(seeds_in[cell]) - 1, 2)
+        families["place"].append((place * 4 + kind) * 2 + (cell in clean))
+        families["tile"].append((tile if tile < 64 else 64 + cofactor * 12 + size(tile)) * 2 + bool(sole[cell]))
+    starts = itertools.accumulate([0, 17 * 17, 625, 76 * 12, 1536, 920])
+    rows = [start + row for start, family in zip(starts, families.values(), strict=True) for row in family]
+
+    largest, second, *_ = [*sorted(seeds, reverse=True), 1]
+    typical = sum(tile**2 for tile in tiles.values()) / sum(tiles.values())
+    logs = [
+        min(math.log(worth), 17) - 9,
+        max(math.log(largest / worth), -10) + 3,
+        max(math.log(second / worth), -14) + 6,
+    ]
+    shares = [2 * part / worth for part in (after.score + 300, sum(tiles.values()), sum(seeds), largest, typical)]
+    shares[0] -= 1.4
+    return rows, np.array([0.4 * log for log in logs] + shares), math.log(worth), len(pairs)
+
+
+def network_output(table, head, rows, reals):
+    table, head = table.astype(float).reshape(-1, network.HIDDEN), head.astype(float)
+    first = table[rows].sum(axis=0) * head[network.TABLE_SCALE]
+    first = np.maximum(first + reals @ head[: network.SECOND_WEIGHTS].reshape(len(reals), -1), 0)
+    second = head[network.SECOND_WEIGHTS : network.SECOND_BIAS].reshape(network.SECOND, -1) @ first
+    second += head[network.SECOND_BIAS : network.OUTPUT_WEIGHTS]
+    return (
+        np.maximum(second, second / 8) @ head[network.OUTPUT_WEIGHTS : network.OUTPUT_BIAS] + head[network.OUTPUT_BIAS]
+    )
