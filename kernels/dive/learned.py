@@ -29,16 +29,14 @@ _WIDENING = 0.3  # of a margin, for each depth still to come
 _ADVICE_BUDGET = 8  # times as many samples when every move is wanted
 _REPLY_MARGIN, _REPLY_SAMPLES = 0.03, 6
 
-
 AFTERS_SIZE = 4 * SIZE
 # A level of the stack has an afterstate, the four slides of it, and the four replies to its latest spawn. A spawn
 # changes one line of a slide, so for each direction and line it keeps the outcome and the points of the other three.
-_AFTER, _SLID, _REPLIES, _OUTCOMES = 0, SIZE, 5 * SIZE, 9 * SIZE
+_SLID, _REPLIES, _OUTCOMES = SIZE, 5 * SIZE, 9 * SIZE
 _POINTS = _OUTCOMES + 16
 _REPLY_OUTCOMES = _POINTS + 16
-_SAMPLES, _TRIED, _SPAWNS, _CHOSEN, _OFFSET, _WAITING, _KEY, _SEEDS_KEY = range(
-    _REPLY_OUTCOMES + 4, _REPLY_OUTCOMES + 12
-)
+_COUNTERS = _REPLY_OUTCOMES + 4
+_SAMPLES, _TRIED, _SPAWNS, _CHOSEN, _OFFSET, _WAITING, _KEY, _SEEDS_KEY = range(_COUNTERS, _COUNTERS + 8)
 _FRAME = 10 * SIZE
 _STATIC, _BEST, _SUM, _SUMS = 0, 4, 5, 6
 _FRAMES_SIZE, _SUMS_SIZE = MAX_DEPTH * _FRAME, MAX_DEPTH * _SUMS
@@ -73,10 +71,8 @@ def deepen(
             return
         for direction in range(4):
             if values[direction] != ILLEGAL:
-                after = at(afters, direction * SIZE)
-                deeper = _search(
-                    network, cache, after, reach, _BUDGETS[reach] * (_ADVICE_BUDGET if every else 1), rule_set
-                )
+                samples = _BUDGETS[reach] * (_ADVICE_BUDGET if every else 1)
+                deeper = _search(network, cache, at(afters, direction * SIZE), reach, samples, rule_set)
                 values[direction] += (deeper - values[direction]) * _TRUST[reach]
 
 
