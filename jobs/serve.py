@@ -50,11 +50,15 @@ def serve(
     if not found.listings:
         raise typer.Exit(InputError.status) if found.errors else InputError("there is no problem to open")
 
+    bench = Workbench(found.listings, proofs, None if problem is None else problem - 1)
+    for error in bench.drawn.errors[:_NOTES_SHOWN]:
+        messages.print(printable(f"error: {error}"))
+
     def announce(address: str) -> None:
         print(address, flush=True)
         messages.print(printable(f"Progress and proofs go to {proofs}. Ctrl-C stops the server."))
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    server.serve(Workbench(found.listings, proofs, None if problem is None else problem - 1), port, announce)
+    server.serve(bench, port, announce)
     raise typer.Exit(InputError.status if found.errors else 0)

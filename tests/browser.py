@@ -76,7 +76,8 @@ def chromium():
 def visitor(chromium):
     visitor = Visitor(chromium)
     yield visitor
-    assert visitor.close() == []
+    faults = visitor.close()
+    assert not faults, "\n".join(faults)
 
 
 @pytest.fixture

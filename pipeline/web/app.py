@@ -70,7 +70,9 @@ def create_app(bench: Workbench) -> Flask:
         if not found.listings:
             raise InputError(notes[0])
         with bench.lock:
-            return {"id": view.problem_id(bench, bench.add(found.listings)), "notes": notes}
+            if "keep" in request.args:
+                bench.keep(found.listings)
+            return {"id": view.problem_id(bench, bench.add(found.listings)[0]), "notes": notes}
 
     @app.get("/api/problems/<name>")
     def problem(name: str) -> Json:
@@ -90,7 +92,10 @@ def create_app(bench: Workbench) -> Flask:
     def sketch() -> Json:
         """The editor's diagram in every form, from its `text` or from its `cells`."""
         body = _body()
-        diagram, count = _pasted(_field(body, "text", "")) if "text" in body else (_drawn(body), 1)
+        try:
+            diagram, count = _pasted(_field(body, "text", "")) if "text" in body else (_drawn(body), 1)
+        except InputError as error:
+            return {"fault": str(error)}  # no failure: every diagram is unfinished while it is being drawn
         forms = {"hdg": format_hdg(diagram), "svg": diagram_svg(diagram), "name": slug(diagram.title)}
         return {"diagram": view.diagram_view(diagram), "count": count, **forms}
 

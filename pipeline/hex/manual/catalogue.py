@@ -14,6 +14,7 @@ from pipeline.hex.diagram import Diagram
 from pipeline.hex.hdg import Entry
 from pipeline.hex.manual.folder import key_of
 
+_MAX_TITLE = 200
 _HEAD_BYTES = 1 << 18  # more than any proof's diagram, in any encoding
 _OURS = re.compile(r"(?:[ \t]*+(?:;.*+)?\n)*+[ \t]*hexdive[ \t]+(proof|progress)\b", re.IGNORECASE)
 _HEAD = re.compile(r"^\s*to-move[ \t]+(red|blue)\b.*?^\s*diagram\b[^\n]*\n(.*?)^[ \t]*steps\b", re.I | re.M | re.S)
@@ -73,7 +74,8 @@ def read_upload(data: bytes, name: str) -> Found:
 def _add_entries(found: Found, entries: list[Entry], name: str) -> None:
     for entry in entries:
         if entry.diagram:
-            found.listings.append(Listing(entry.diagram, f"{name}, no. {entry.index}"))
+            diagram = replace(entry.diagram, title=entry.diagram.title[:_MAX_TITLE])
+            found.listings.append(Listing(diagram, f"{name}, no. {entry.index}"))
         elif entry.error:
             found.errors.append(entry.error)
         else:
@@ -105,7 +107,7 @@ def _proved_diagram(head: str, name: str) -> Diagram:
         diagram = sources.parse_diagram(found[2], name)
     except InputError as error:
         raise InputError(f"the proof's diagram cannot be read: {error.cause}", name) from None
-    return replace(diagram, to_move="red" if found[1].lower() == "red" else "blue")
+    return replace(diagram, title=diagram.title[:_MAX_TITLE], to_move="red" if found[1].lower() == "red" else "blue")
 
 
 def _natural(path: Path) -> list[str]:

@@ -39,6 +39,7 @@ class Problem:
         self._folder, self._lock = folder, lock
         self._submitted: object = None  # what the checker was last given: a step, or a proof of another origin
         self._stamp: tuple[int, int] | None = None
+        self._saved_state = "proving"
         if listing.proof is not None:
             self._check_stored(listing.proof)
         else:
@@ -121,21 +122,21 @@ class Problem:
 
     def _load(self) -> None:
         self.withdraw()
-        self._stamp, self.is_blocked, state = stamp(self.file(PROGRESS)), False, "proving"
+        self._stamp, self.is_blocked, self._saved_state = stamp(self.file(PROGRESS)), False, "proving"
         try:
             if self._stamp:
-                self.prover, state = self._read(self.file(PROGRESS))
+                self.prover, self._saved_state = self._read(self.file(PROGRESS))
         except InputError as error:
             self.prover, self.fault, self.is_blocked = Prover(self.diagram), str(error), True
             return
-        if state == "refuted" and self.file(proof.SUFFIX).exists():
+        if self._saved_state == "refuted" and self.file(proof.SUFFIX).exists():
             self._check_stored(self.file(proof.SUFFIX))
         else:
             self._submit()
 
     def _save(self) -> None:
         if self.is_editable and self._write(self.file(PROGRESS), progress.format_progress(self.prover, self.state)):
-            self._stamp = stamp(self.file(PROGRESS))
+            self._stamp, self._saved_state = stamp(self.file(PROGRESS)), self.state
 
     def _write(self, file: Path, text: str) -> bool:
         try:
@@ -180,7 +181,8 @@ class Problem:
                     self.game, self.fault, self.checking = game, fault, False
                     if game and keep:
                         self._write(self.file(proof.SUFFIX), text)
-                        self._save()
+                        if self._saved_state != self.state:
+                            self._save()
 
         if steps <= _QUICK_STEPS:
             check()

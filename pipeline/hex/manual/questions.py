@@ -9,6 +9,7 @@ import pickle
 import queue
 import sys
 import threading
+import time
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 READY = 0  # the number of the message that says that the kernel is loaded
 WATCH_SECONDS = 5.0
 _RIVAL_SECONDS = 2.0
+_TRIM_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,12 @@ def answer(question: Question, cancel: threading.Event) -> Answer:
         solution = _solve(position, cancel, WATCH_SECONDS)
         return Answer(solution.winner, solution.reason)
     solution = _solve_sparing(question, cancel) or _solve(position, cancel)
+    is_start = position == Position.start(position.diagram)
     if solution.winner == "red" and solution.step:
         if question.want == "hint":
             return Answer("red", move=position.move_for(solution.step) or _threat(solution.step, position))
-        return _as_lemma(solution.step, question)
-    if solution.winner == "blue" and position == Position.start(position.diagram) and solution.step:
+        return _as_lemma(solution.step if is_start else _trimmed(solution.step, position, cancel), question)
+    if solution.winner == "blue" and is_start and solution.step:
         claim = proof.Claim("invalid", solution.step, solution.move)
         return Answer("blue", refutation=proof.proof_text(position.diagram, [claim], position.mover))
     return Answer(solution.winner, solution.reason)
@@ -79,13 +82,27 @@ def _solve_sparing(question: Question, cancel: threading.Event) -> "Solution | N
     """A win that keeps off the cells of the parts still to come, if one is quickly found."""
     allowed = question.position.allowed
     for rival in question.rivals:
-        solution = _solve(replace(rival, mover="blue", allowed=allowed), cancel, _RIVAL_SECONDS)
+        rival = replace(rival, mover="blue", allowed=allowed)
+        solution = _solve(rival, cancel, _RIVAL_SECONDS)
         if solution.winner == "red" and solution.step:
-            allowed -= solution.step.carrier
+            allowed -= _trimmed(solution.step, rival, cancel).carrier
     if allowed == question.position.allowed:
         return None
     solution = _solve(replace(question.position, allowed=allowed), cancel, _RIVAL_SECONDS)
     return solution if solution.winner == "red" else None
+
+
+def _trimmed(step: proof.Step, position: Position, cancel: threading.Event) -> proof.Step:
+    """The search takes cells that it does not need. Each one given back shrinks a must-play region or frees a part."""
+    deadline = time.monotonic() + _TRIM_SECONDS
+    move = position.move_for(step)
+    held = position.after_red(move) if move else replace(position, mover="blue")
+    for cell in sorted(step.carrier):
+        if cell in step.carrier and (left := deadline - time.monotonic()) > 0:
+            solution = _solve(replace(held, allowed=step.carrier - {cell}), cancel, left / 4)
+            if solution.winner == "red" and solution.step:
+                step = solution.step
+    return step
 
 
 def _threat(step: proof.Step, position: Position) -> Cell | None:

@@ -125,7 +125,7 @@ def _move_advice(goal: Goal) -> str:
     if goal.threats:
         return "Blue must play in a dotted cell. Right-click one to try it, or click a cell to show another threat."
     if goal.kind == "red":
-        return "Suppose that Blue passes: click Red's next move, and go on until the ringed ends are joined."
+        return "Suppose that Blue passes: click Red's next move, and go on until the outlined ends are joined."
     return "Suppose that Blue passes: click an empty cell to show what Red threatens."
 
 

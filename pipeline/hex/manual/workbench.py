@@ -43,16 +43,15 @@ class Search:
 class Workbench:
     """Hold `lock` around every call, and while reading a problem."""
 
-    def __init__(self, listings: Sequence[Listing], folder: Path, first: int | None = None, watch: bool = True) -> None:
-        """`first` counts from 0; by default it is the problem last worked on. `watch` looks out for lost lines."""
+    def __init__(self, listings: Sequence[Listing], folder: Path, first: int | None = None) -> None:
+        """`first` counts from 0; by default it is the problem last worked on."""
         self.lock = threading.RLock()
         self.folder, self.searcher = Folder(folder), Searcher(self.lock)
         self.listings = list(listings)
         self.search: Search | None = None
-        self._watch = watch
         self._problems: dict[int, Problem] = {}
-        if (folder / DRAWN).is_file():
-            self._list(catalogue.read_paths([folder / DRAWN]).listings)
+        self.drawn = catalogue.read_paths([folder / DRAWN]) if (folder / DRAWN).exists() else catalogue.Found()
+        self.add(self.drawn.listings)
         if first is None:
             stamps = [not one.proof and stamp(self.folder.progress_file(one.key)) for one in listings]
             first = max(range(len(stamps)), key=lambda index: stamps[index] or (0, 0))
@@ -84,8 +83,16 @@ class Workbench:
                 return next((state for state in ("solved", "refuted") if state.encode() in words), "proving")
         return "new"
 
-    def add(self, listings: Sequence[Listing]) -> int:
-        """List drawn or uploaded problems, keep the diagrams for next time, and return the first one's index."""
+    def add(self, listings: Sequence[Listing]) -> list[int]:
+        """List the problems that are new, and return the index of each."""
+        places = {(one.key, one.proof): index for index, one in reversed(list(enumerate(self.listings)))}
+        for listing in listings:
+            if places.setdefault((listing.key, listing.proof), len(self.listings)) == len(self.listings):
+                self.listings.append(listing)
+        return [places[listing.key, listing.proof] for listing in listings]
+
+    def keep(self, listings: Sequence[Listing]) -> None:
+        """Store the new diagrams among these, so that they are listed next time too."""
         known = {listing.key for listing in self.listings if listing.proof is None}
         fresh = [one for one in listings if one.proof is None and one.key not in known]
         if drawings := [format_hdg(one.diagram) for one in fresh if one.diagram.to_move == "blue"]:
@@ -95,7 +102,6 @@ class Workbench:
                 self.folder.write(file, "\n".join(text.rstrip("\n") + "\n" for text in earlier + drawings))
             except OSError as error:
                 raise InputError(f"cannot be written: {error.strerror}", file) from None
-        return self._list(listings)[0]
 
     def act(self, index: int, action: str, at: Sequence[Node] = (), goal: int | None = None) -> Problem:
         """Do one of `ACTIONS`. One that makes no sense here changes nothing, and the problem's notice says why."""
@@ -113,13 +119,6 @@ class Workbench:
             problem.notice = str(refusal)
         self._look_ahead(problem)
         return problem
-
-    def _list(self, listings: Sequence[Listing]) -> list[int]:
-        places = {(one.key, one.proof): index for index, one in reversed(list(enumerate(self.listings)))}
-        for listing in listings:
-            if places.setdefault((listing.key, listing.proof), len(self.listings)) == len(self.listings):
-                self.listings.append(listing)
-        return [places[listing.key, listing.proof] for listing in listings]
 
     def _problem(self, index: int) -> Problem:
         if index != self.latest and self.listings[self.latest].proof is not None:
@@ -213,7 +212,7 @@ class Workbench:
 
     def _look_ahead(self, problem: Problem) -> None:
         goal, search = problem.prover.current, self.search
-        if not self._watch or (search and (search.want != "watch" or search.goal is goal)):
+        if search and (search.want != "watch" or search.goal is goal):
             return
         settled = goal.step or problem.game or problem.checking or goal.position in problem.winners
         if problem.is_editable and not settled:

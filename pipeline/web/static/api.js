@@ -19,5 +19,5 @@ const send = (path, type, body) => request(path, { method: "POST", headers: { "C
 
 export const get = (path) => request(path);
 export const post = (path, body) => send(path, "application/json", JSON.stringify(body));
-export const upload = (name, content) =>
-  send(`problems?name=${encodeURIComponent(name)}`, "application/octet-stream", content);
+export const upload = (content, options) =>
+  send(`problems?${new URLSearchParams(options)}`, "application/octet-stream", content);

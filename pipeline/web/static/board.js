@@ -13,6 +13,11 @@ const SPOKEN = { red: "Red stone", blue: "Blue stone", must: "must-play", off: "
 
 export const coordinates = (name) => name.split(",").map(Number);
 
+function inReadingOrder(one, other) {
+  const [[r, c], [s, d]] = [one, other].map(coordinates);
+  return r - s || c - d;
+}
+
 function centre(name) {
   const [r, c] = coordinates(name);
   return [(2 * c + r) * HALF, 1.5 * RADIUS * r];
@@ -33,7 +38,7 @@ export class Board {
 
   /** `diagram.cells` maps "r,c" to a symbol; "" is a place with no cell. `marks` lists cells by what they show. */
   draw(diagram, marks = {}) {
-    const names = Object.keys(diagram.cells);
+    const names = Object.keys(diagram.cells).sort(inReadingOrder);
     if (names.join(" ") !== [...this.cells.keys()].join(" ")) this.#build(names);
     this.diagram = diagram;
     const has = Object.fromEntries(["red", "blue", ...MARKS].map((mark) => [mark, new Set(marks[mark])]));

@@ -59,7 +59,7 @@ export class Editor {
       if (action === "export-hdg") download(`${forms.name}.hdg`, forms.hdg, "text/plain");
       if (action === "export-svg") download(`${forms.name}.svg`, forms.svg, "image/svg+xml");
       if (action !== "prove") return;
-      onProblem(await upload("drawn", byId("sketch-text").value));
+      onProblem(await upload(byId("sketch-text").value, { name: "drawn.hdg", keep: 1 }));
       byId("editor").close();
     }
   }
@@ -105,16 +105,16 @@ export class Editor {
   }
 
   #ask(sketch) {
-    const asked = post("sketch", sketch).then(
-      (forms) => {
+    const asked = post("sketch", sketch)
+      .then((forms) => {
+        if (forms.fault) throw new Error(forms.fault);
         if (asked === this.#forms) this.#mirror(sketch, forms);
         return forms;
-      },
-      (error) => {
+      })
+      .catch((error) => {
         if (asked === this.#forms) this.#complain(error);
         return null;
-      },
-    );
+      });
     this.#forms = asked;
   }
 

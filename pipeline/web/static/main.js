@@ -130,7 +130,7 @@ byId("file").addEventListener("change", ({ target }) => {
   const [file] = target.files;
   if (!file) return;
   enqueue(async () => {
-    const { id, notes } = await upload(file.name, file).finally(() => (target.value = ""));
+    const { id, notes } = await upload(file, { name: file.name }).finally(() => (target.value = ""));
     remark = notes.length ? `Left out ${notes.length}. ${notes[0]}` : "";
     return visit(id);
   });

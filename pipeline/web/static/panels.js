@@ -1,7 +1,7 @@
 // Everything round the board: the status line, the buttons, the list of problems and the tree of goals.
 
 const VERDICTS = { proving: "", solved: "✓ Valid", refuted: "✕ Invalid" };
-const LISTED = { new: "", proving: " …", solved: " ✓", refuted: " ✕", proof: " (proof)" };
+const LISTED = { new: "", proving: " (begun)", solved: " ✓", refuted: " ✕", proof: " (proof)" };
 const ICONS = { open: "○", closed: "✓", lost: "✕", waiting: "◌" };
 const MOST_INDENTS = 14;
 

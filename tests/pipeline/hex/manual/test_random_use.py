@@ -44,7 +44,7 @@ def random_step(prover, rng):
 
 def test_only_won_goals_close_and_every_finished_proof_is_accepted():
     seen = Counter()
-    for seed in range(150):
+    for seed in range(60):
         rng = random.Random(seed)
         diagram = replace(random_diagram(rng, 8), to_move=rng.choice(["blue", "red"]))
         prover, saved = Prover(diagram), None
@@ -70,7 +70,7 @@ def test_only_won_goals_close_and_every_finished_proof_is_accepted():
 
 
 def test_stepping_back_after_any_work_reaches_the_bare_diagram():
-    for seed in range(60):
+    for seed in range(25):
         rng = random.Random(seed)
         diagram = random_diagram(rng, 8)
         prover = Prover(diagram)

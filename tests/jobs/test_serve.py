@@ -1,0 +1,42 @@
+import signal
+import socket
+
+import psutil
+import pytest
+
+from tests.pipeline.hex.manual.samples import BRIDGE
+from tests.pipeline.web.served import Server
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["absent.hdg"], "absent.hdg: cannot be read"),
+        (["one.hdg", "--problem", 2], "--problem must be from 1 to 1"),
+        (["--proofs", "one.hdg"], "one.hdg: cannot be the folder for proofs"),
+    ],
+)
+def test_bad_usage_gets_one_message(cli, tmp_path, args, message):
+    (tmp_path / "one.hdg").write_text(BRIDGE)
+    (line,) = cli("hexdive", "serve", "--no-browser", *args, status=2).stderr.splitlines()
+    assert message in line
+
+
+def test_a_port_in_use_is_named(cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"cannot listen on port {port}" in cli("hexdive", "serve", "--port", port, status=2).stderr
+
+
+def test_it_serves_the_good_part_of_a_file_on_loopback_alone(tmp_path):
+    (tmp_path / "mixed.hdg").write_text(f"{BRIDGE}\n A ?\n")
+    server = Server(tmp_path, "mixed.hdg")
+    try:
+        sockets = psutil.Process(server.process.pid).net_connections()
+        assert [tuple(one.laddr) for one in sockets] == [("127.0.0.1", server.port)]
+        assert "mixed.hdg, line 6: '?'" in server.messages
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(60) == 2
+    finally:
+        server.kill()
+    assert "Traceback" not in server.messages

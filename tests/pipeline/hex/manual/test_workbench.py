@@ -1,0 +1,252 @@
+import json
+import random
+import time
+from dataclasses import replace
+
+import pytest
+
+from pipeline.hex import checker
+from pipeline.hex.diagram import Diagram
+from pipeline.hex.manual import catalogue, problem, wording
+from pipeline.hex.manual.catalogue import Listing
+from pipeline.hex.manual.workbench import ACTIONS, Workbench
+from pipeline.hex.solver import warm_up
+from pipeline.hex.sources import parse_diagram
+from pipeline.web.view import problem_view
+from tests.pipeline.hex.manual.samples import BRIDGE, INNER, INVALID, TWO_BRIDGES, ZIGGURAT, node
+from tests.pipeline.hex.naive import Game, random_diagram
+
+
+class Desk:
+    """A workbench whose every action is followed by a wait for the search and the checker."""
+
+    def __init__(self, folder, *diagrams):
+        listings = [Listing(parse_diagram(one) if isinstance(one, str) else one, "test") for one in diagrams]
+        self.folder, self.bench = folder, Workbench(listings, folder)
+
+    def do(self, script, index=0, wait=True):
+        for action, *names in map(str.split, script.split(";")):
+            with self.bench.lock:
+                done = self.bench.act(index, action, [node(name) for name in names])
+            if wait:
+                self.wait(done)
+        return done
+
+    def wait(self, done):
+        while True:
+            with self.bench.lock:
+                if not (self.bench.search or done.checking):
+                    return done
+            time.sleep(0.002)
+
+    def open(self, index=0):
+        with self.bench.lock:
+            return self.bench.open(index)
+
+    def file(self, pattern):
+        (found,) = self.folder.glob(pattern)
+        return found
+
+
+@pytest.fixture(scope="module")
+def searching():
+    """One search process for the module, since each takes a second to start."""
+    warm_up()
+    first = []
+    yield first
+    for bench in first:
+        bench.close()
+
+
+@pytest.fixture
+def desk(tmp_path, searching):
+    def new(*diagrams):
+        made = Desk(tmp_path, *diagrams)
+        if searching:
+            made.bench.lock, made.bench.searcher = searching[0].lock, searching[0].searcher
+            made.bench._problems.clear()  # they hold the other lock
+        else:
+            searching.append(made.bench)
+        return made
+
+    return new
+
+
+def test_progress_and_automation_outlast_the_workbench(desk):
+    desk(BRIDGE, ZIGGURAT).do("automation; click 1,1; click 2,0; click 2,1; click 1,3", 1)
+    later = desk(BRIDGE, ZIGGURAT.replace("Ziggurat", "Renamed"))
+    assert (later.bench.latest, later.bench.automation) == (1, False)
+    assert [later.bench.status(index) for index in (0, 1)] == ["new", "proving"]
+    position = later.open(1).prover.current.position
+    assert (position.red, position.blue) == ({(1, 3)}, {(1, 1)})
+    assert later.do("back; back", 1).prover.current.position.blue == {(2, 0)}
+
+
+def test_two_workbenches_on_one_folder_take_up_each_others_steps(desk):
+    one, other = desk(ZIGGURAT), desk(ZIGGURAT)
+    one.do("click 1,1")
+    other.do("click 1,3")
+    assert one.open().prover.current.position.red == {(1, 3)}
+
+
+def test_a_checkpoint_restores_the_goals_and_keeps_later_lemmas(desk):
+    user = desk(ZIGGURAT)
+    assert "no checkpoint" in user.do("load").notice
+    done = user.do("click 1,1; save; solve; load")
+    assert (done.state, done.prover.current.position.blue) == ("proving", {(1, 1)})
+    assert len(done.prover.lemmas) > 1
+
+
+def test_starting_over_keeps_a_copy(desk):
+    user = desk(ZIGGURAT)
+    user.do("click 1,1")
+    before = user.file("*.progress").read_text()
+    assert len(user.do("restart").prover.lemmas) == 0
+    assert user.file("*.earlier-1.progress").read_text() == before
+
+
+def test_unreadable_progress_is_reported_and_never_overwritten(desk, tmp_path):
+    desk(ZIGGURAT).do("click 1,1")
+    (file,) = tmp_path.iterdir()
+    newer = file.read_text().replace("progress 1", "progress 7")
+    file.write_text(newer)
+    user = desk(ZIGGURAT)
+    assert "line 1: is progress of version 7" in wording.warning(user.do("click 1,3; automation; save"))
+    assert file.read_text() == newer
+    assert user.do("restart; click 1,1").prover.root.threats
+    assert user.file("*.earlier-1.progress").read_text() == newer
+
+
+def test_a_failed_save_is_reported_until_one_succeeds(desk):
+    user = desk(ZIGGURAT)
+    user.folder.rmdir()
+    user.folder.write_text("in the way")
+    assert "could not be written" in wording.warning(user.do("click 1,1"))
+    user.folder.unlink()
+    assert wording.warning(user.do("click 1,3")) == ""
+    assert desk(ZIGGURAT).open().prover.current.position.red == {(1, 3)}
+
+
+def test_a_false_lemma_closes_the_goal_but_the_checker_keeps_the_board_from_green(desk):
+    user = desk(INVALID)
+    user.do("click 1,1")
+    file = user.file("*.progress")
+    false = file.read_text().replace("lemmas\n", "#99 join A V\nlemmas\n#99 A V\n").replace("proving", "solved")
+    file.write_text(false)
+    done = desk(INVALID).do("automate")
+    assert (bool(done.prover.root.step), done.state) == (True, "proving")
+    assert wording.warning(done).startswith("The checker refused")
+    assert not list(user.folder.glob("*.proof"))
+
+
+@pytest.mark.parametrize("quick_steps", [0, 1000])
+def test_a_finished_proof_is_stored_and_checked_again_next_time(desk, monkeypatch, quick_steps):
+    monkeypatch.setattr(problem, "_QUICK_STEPS", quick_steps)
+    user = desk(ZIGGURAT)
+    assert user.do("solve").state == "solved"
+    assert checker.check_file(user.file("*.proof")).verdict == "valid"
+    later = desk(ZIGGURAT)
+    assert (later.wait(later.open()).state, later.bench.status(0)) == ("solved", "solved")
+    assert later.do("back").state == "proving"
+
+
+@pytest.mark.parametrize("script", ["solve", "click 1,1; blue 2,1; solve"])
+def test_an_invalid_diagram_is_refuted_and_stays_so(desk, script):
+    assert desk(INVALID).do(script).state == "refuted"
+    later = desk(INVALID)
+    game = later.open().game
+    while not game.strategy.won:
+        later.do("click {},{}".format(*game.strategy.empty[0]))
+    assert (game.strategy.side, later.open().diagram.path(game.strategy.red)) == ("blue", None)
+    assert later.do("new-game; back").state == "proving"
+
+
+def test_the_user_is_told_of_a_lost_line_unasked(desk):
+    user = desk(ZIGGURAT)
+    assert wording.warning(user.do("click 1,1")) == ""
+    assert wording.warning(user.do("click 2,0")).startswith("This line is unwinnable")
+    assert user.do("solve").state == "proving"
+    assert wording.warning(user.do("back")) == ""
+
+
+@pytest.mark.parametrize("drawing", [ZIGGURAT, INNER, TWO_BRIDGES])
+def test_following_the_hints_finishes_a_proof(desk, drawing):
+    user = desk(drawing)
+    for _ in range(100):
+        done = user.do("hint")
+        if user.do("click {},{}".format(*done.hints[done.prover.current.position])).state == "solved":
+            return
+    pytest.fail("the hints went round in circles")
+
+
+@pytest.mark.parametrize("flip", [1, -1])
+def test_solving_the_first_part_leaves_the_second_its_cells(desk, flip):
+    # Three cells join the stone to A, and the lower part needs one of them.
+    cells = {(1, 1): "O", (0, 1): ".", (0, 2): ".", (1, 2): ".", (2, 1): ".", (-1, 2): "A", (0, 3): "A", (2, 2): "V"}
+    diagram = Diagram.from_cells({(flip * r, flip * c): symbol for (r, c), symbol in cells.items()})
+    (stone,) = diagram.stones - {"A", "V"}
+    assert desk(diagram).do("automation; split {},{}; solve; solve".format(*stone)).state == "solved"
+
+
+def test_a_search_that_dies_is_reported_and_the_next_one_works(tmp_path, searching):
+    user = Desk(tmp_path, ZIGGURAT)
+    with user.bench.lock:
+        done = user.bench.act(0, "solve")
+        user.bench.searcher._process.kill()
+    assert "its process ended" in user.wait(done).notice
+    assert user.do("solve").state == "solved"
+    user.bench.close()
+
+
+def test_a_cancelled_search_changes_nothing(desk):
+    user = desk(ZIGGURAT)
+    with user.bench.lock:
+        done = user.do("solve; cancel", wait=False)
+    assert (done.notice, user.bench.search) == ("The search was cancelled.", None)
+    assert user.do("hint").state == "proving"
+
+
+def test_random_actions_never_crash_and_only_the_checker_settles_a_problem(desk, monkeypatch):
+    accepted, states = [], set()
+    check_text = checker.check_text
+    monkeypatch.setattr(checker, "check_text", lambda *args: accepted.append(check_text(*args)) or accepted[-1])
+    weights = [{"click": 12, "link": 5, "blue": 3, "back": 4, "solve": 2, "goto": 3}.get(name, 1) for name in ACTIONS]
+    for seed in range(20):
+        rng = random.Random(seed)
+        diagram = replace(random_diagram(rng, 10), to_move=rng.choice(["blue", "blue", "red"]))
+        truth = "solved" if Game(diagram).red_wins(diagram.to_move) else "refuted"
+        user, rows = desk(diagram), [{"goal": 0}]
+        for action in rng.choices(list(ACTIONS), weights, k=40):
+            at = rng.choices([*diagram.cells, "A", "V", (70, 70)], k=ACTIONS[action])
+            with user.bench.lock:
+                done = user.bench.act(0, action, at, rng.choice(rows)["goal"] if action == "goto" else None)
+            if rng.random() < 0.8:
+                user.wait(done)
+            with user.bench.lock:
+                view = json.loads(json.dumps(problem_view(user.bench, 0, done)))
+                assert view["state"] in ("proving", truth), seed
+                assert view["state"] == "proving" or any(done.game.checked is one for one in accepted), seed
+                assert view["goal"] and view["advice"] and not done.fault, seed
+            rows = view["tree"]
+            states.add(view["state"])
+        user.wait(done)
+    assert states == {"proving", "solved", "refuted"}
+
+
+def test_the_catalogue_reads_proofs_in_order_and_names_what_it_cannot(desk, tmp_path):
+    user = desk(BRIDGE, INVALID)
+    user.do("solve")
+    user.do("solve", 1)
+    run = tmp_path / "run" / "proofs"
+    run.mkdir(parents=True)
+    user.file("bridge*.proof").rename(run / "10.proof")
+    (run / "9.proof").write_text(user.file("too-narrow*.proof").read_text(), "utf-16")
+    (run / "11.proof").write_text("hexdive proof 1\n")
+    found = catalogue.read_paths([run.parent, user.file("bridge*.progress"), tmp_path / "absent.hdg"])
+    assert [listing.title for listing in found.listings] == ["Too narrow", "Bridge"]
+    assert [error.cause.split()[:3] for error in found.errors] == [
+        ["is", "not", "a"],
+        ["is", "saved", "progress;"],
+        ["cannot", "be", "read:"],
+    ]
+    assert [user.open(index).state for index in user.bench.add(found.listings)] == ["refuted", "solved"]
