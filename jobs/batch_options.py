@@ -15,10 +15,11 @@ from typing import Annotated, Any
 import typer
 
 from pipeline.batch import Job, Options, Run, run_batch, summary
-from pipeline.batch.runner import Unfinished
+from pipeline.batch.job import with_flags
+from pipeline.batch.runner import Unfinished, command_line
 from pipeline.batch.tables import skip_pandas
 from pipeline.errors import InputError
-from pipeline.terminal import messages
+from pipeline.terminal import messages, printable
 
 _SHARD_SUMMARY_ROWS = 10**8  # the most that all shards together read for summaries of an unfinished run
 
@@ -98,20 +99,22 @@ def batch_command(command: Callable[..., None]) -> Callable[..., None]:
     own = [entry for entry in inspect.signature(command, eval_str=True).parameters.values() if entry.name != "batch"]
 
     @functools.wraps(command)
-    def with_flags(**values: Any) -> None:
+    def wrapper(**values: Any) -> None:
         skip_pandas()
         options = _options(**{name: values.pop(name) for name in shared})
         command(**values, batch=options)
 
     parameters = [entry.replace(kind=entry.KEYWORD_ONLY) for entry in (*own, *shared.values())]
-    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_flags.__annotations__ = {entry.name: entry.annotation for entry in parameters}
-    return with_flags
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {entry.name: entry.annotation for entry in parameters}
+    return wrapper
 
 
 def run_and_summarise(job: Job, options: Options) -> Run:
     """Play the job, write summary.json and print the summary."""
-    with _stopping_at_once():
+    seeded = job.seed is None or any(re.match(r"--seed\b|-s", word) for word in options.command)
+    again = options.command if seeded else with_flags(options.command, "--seed", str(job.seed))
+    with _stopping_at_once(command_line(again)):
         try:
             run = run_batch(job, options)
         except Unfinished as failure:
@@ -130,7 +133,7 @@ def _close(run: Run, options: Options) -> Run:
 
 
 @contextlib.contextmanager
-def _stopping_at_once() -> Iterator[None]:
+def _stopping_at_once(again: str) -> Iterator[None]:
     """On Ctrl-C, SIGTERM or a hang-up, let the batch store what it has, and then leave."""
     received: list[int] = []
 
@@ -148,7 +151,7 @@ def _stopping_at_once() -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         try:
-            messages.print("Stopped. Finished work is kept, and the same command with the same seed carries on.")
+            messages.print(printable(f"Stopped. Finished work is kept. To carry on: {again}"))
             sys.stdout.flush()
         finally:
             # A thread may be deep in a kernel, whose code an orderly exit would unload under it.

@@ -1,5 +1,6 @@
 """`hexdive summary`"""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -31,6 +32,8 @@ def summarise(
     if as_json:
         sys.stdout.write(summary.as_json(figures))
     elif as_csv:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         summary.write_csv(hook(run.game, "summary").table(run, figures), sys.stdout)
         if not run.finished:
             messages.print(f"warning: the run is unfinished; it lacks {run.layout.unit} {run.missing}")

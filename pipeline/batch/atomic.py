@@ -110,7 +110,7 @@ def patiently() -> Iterator[None]:
     while time.monotonic() < give_up:
         yield
         time.sleep(_jitter.uniform(0, pause))
-        pause = min(2 * pause, 2.0)
+        pause = min(2 * pause, STALE_SECONDS / 2)  # long enough for a thousand rivals to miss each other
     raise HexdiveError("gave up waiting for another writer; check that every writer may delete in the run's work/turns")
 
 
@@ -121,11 +121,10 @@ def write(run: Path, target: Path, content: bytes | memoryview) -> None:
 
 def sweep(run: Path) -> None:
     """Remove what killed writers left behind."""
-    if leftovers := _listing(_turns(run)):
-        with Turn(run, uuid.uuid4().hex) as turn:
-            for folder in leftovers:
-                with contextlib.suppress(Busy):
-                    turn.evict(folder)
+    with contextlib.suppress(Busy), Turn(run, uuid.uuid4().hex) as turn:
+        for folder in _listing(_turns(run)):
+            with contextlib.suppress(Busy):
+                turn.evict(folder)
 
 
 def _turns(run: Path) -> Path:

@@ -35,6 +35,14 @@ class Crew:
         self._stopped = threading.Event()
         self._threads: list[threading.Thread] = []
 
+    def prepare(self) -> None:
+        """Compile once, here, before any worker starts."""
+        thread = self._thread(self._job.prepare)
+        while thread.is_alive():
+            thread.join(_TICK_SECONDS)  # a signal that the other thread receives would not end a longer wait
+        if not self._inbox.empty() and isinstance(error := self._inbox.get(), BaseException):
+            raise error
+
     def outcomes(self) -> Iterator[Outcome | None]:
         """Each chunk's outcome as it comes, and None every so often."""
         self._thread(self._start)
@@ -66,7 +74,7 @@ class Crew:
 
         return bytes(dumps(self._job))
 
-    def _thread(self, work: Callable[[], None]) -> None:
+    def _thread(self, work: Callable[[], None]) -> threading.Thread:
         def guarded() -> None:
             try:
                 work()
@@ -76,6 +84,7 @@ class Crew:
         thread = threading.Thread(target=guarded, daemon=True)
         thread.start()
         self._threads.append(thread)
+        return thread
 
     def _play_next(self, player: Callable[[Chunk], Outcome]) -> bool:
         """Have one chunk played. False when there is none left."""
@@ -114,7 +123,6 @@ class LocalCrew(Crew):
         self._workers.close()
 
     def _start(self) -> None:
-        self._job.prepare()
         if self._options.verbose or (self._options.jobs == 1 and not self._job.isolate):
             return self._play_here()
         if self._job.isolate:

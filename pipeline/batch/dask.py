@@ -6,7 +6,7 @@ import functools
 import hashlib
 import logging
 import threading
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,6 @@ class DaskCrew(Crew):
 
     def _start(self) -> None:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        self._job.prepare()
         self._client = self._connect(self._options.scheduler or self._start_cluster())
         self._backend = DaskDistributedBackend(client=self._client)
         self._backend.start_call()
@@ -101,13 +100,13 @@ class DaskCrew(Crew):
         call = delayed(_play_chunk)(_code_version(), self._name, chunk, pickled)
         future = self._backend.submit(BatchedCalls([call], (None, None)), callback=lambda _: None)
         while not self._stopped.is_set():
+            if not wait([future], _POLL_SECONDS).done:
+                continue
             try:
-                result = future.result(_POLL_SECONDS)
+                result = future.result()
                 if isinstance(result, BaseException):
                     raise WorkerDied("Dask cancelled the task")
                 return self._backend.retrieve_result_callback(result)[0]
-            except TimeoutError:
-                continue
             except distributed.KilledWorker:
                 raise WorkerDied("its Dask workers died") from None
             except HexdiveError:

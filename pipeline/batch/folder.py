@@ -1,6 +1,7 @@
 """Choosing a run's folder, and making sure before any work that it is this run's and can be written."""
 
 import contextlib
+import os
 from pathlib import Path
 
 from pipeline.batch import atomic
@@ -51,6 +52,8 @@ def open_run(path: Path, asked: Manifest) -> Run:
             messages.print(printable(f"warning: {damage}. It has been restored."))
         for table in run.tables.values():
             table.folder.mkdir(exist_ok=True)
+            if not os.access(table.folder, os.W_OK):
+                raise InputError("cannot be written: Permission denied", table.folder)
             if strays := table.strays():
                 raise InputError("is not a file of this run, and would be read as one; move it away", strays[0])
         atomic.sweep(path)

@@ -1,6 +1,7 @@
 """manifest.json: what a run is, and whether a job is the same run. A spare copy stands in for a damaged one."""
 
 import base64
+import contextlib
 import dataclasses
 import hashlib
 import json
@@ -140,19 +141,17 @@ def update(run: Path, change: Callable[[Manifest | None], Manifest]) -> Manifest
             stored = None
         return change(stored)
 
-    def store(turn: atomic.Turn) -> Manifest:
+    for _ in atomic.patiently():
         manifest = changed()
-        for name in (NAME, SPARE):
-            turn.replace(run / name, _encode(manifest))
-        return manifest
-
-    manifest = changed()
-    try:
-        if read(run / NAME) == manifest == read(run / SPARE):
-            return manifest
-    except Damaged:
-        pass
-    return atomic.in_turn(run, "manifest", store)
+        with contextlib.suppress(Damaged):
+            if read(run / NAME) == manifest == read(run / SPARE):
+                break  # as for all but one of many shards that start together
+        with contextlib.suppress(atomic.Busy), atomic.Turn(run, "manifest") as turn:
+            manifest = changed()
+            for name in (NAME, SPARE):
+                turn.replace(run / name, _encode(manifest))
+            break
+    return manifest
 
 
 def read(path: Path) -> Manifest | None:

@@ -147,6 +147,7 @@ class _Session:
         return rows
 
     def _play(self, crew: Crew) -> None:
+        crew.prepare()
         layout, intake = self._run.layout, Intake(self._store)
         progress = Progress(len(self._wanted), self._done, layout.unit, self._tally, self._shown)
         try:

@@ -8,6 +8,7 @@ import contextlib
 import logging
 import os
 import queue
+import re
 import signal
 import sys
 import threading
@@ -39,9 +40,14 @@ def usable_cpus() -> int:
     """The CPUs that this process may use, by its affinity, its cgroup and its Slurm allocation."""
     import joblib
 
-    allotted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
+    def slurm(name: str) -> int:
+        number = re.match(r"[0-9]+", os.environ.get(f"SLURM_{name}", ""))
+        return int(number[0]) if number else 0
+
     cpus = int(joblib.cpu_count())
-    return min(cpus, int(allotted)) if allotted.isdecimal() and int(allotted) else cpus
+    # Under srun with no --cpus-per-task, a task has one CPU, whatever the node's other tasks have.
+    allotted = slurm("CPUS_PER_TASK") or (1 if slurm("STEP_NUM_TASKS") > 1 else slurm("CPUS_ON_NODE"))
+    return min(cpus, allotted or cpus)
 
 
 def new_tag() -> str:

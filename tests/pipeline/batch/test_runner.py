@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,6 +54,12 @@ def test_any_split_gives_the_same_tables(play, out, above):
         assert run.finished == (index == 1)
         assert not faults(out)
     assert_whole(out, 900, above=above)
+
+
+def test_many_shards_start_at_once_in_a_new_folder(play, out):
+    with ThreadPoolExecutor(40) as threads:
+        list(threads.map(lambda index: play(Toy(400), shard=(index, 40), progress=False), range(40)))
+    assert_whole(out, 400)
 
 
 def test_more_extends_and_less_deletes_nothing(play, out):

@@ -22,6 +22,8 @@ def test_map_keeps_order_outlives_a_kill_and_passes_errors_on(tmp_path):
     assert not any(map(psutil.pid_exists, pids))
 
 
-def test_a_slurm_allocation_bounds_the_cpus(monkeypatch):
-    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
+@pytest.mark.parametrize("given", [{"CPUS_PER_TASK": 1}, {"CPUS_ON_NODE": 1}, {"CPUS_ON_NODE": 8, "STEP_NUM_TASKS": 8}])
+def test_a_slurm_allocation_bounds_the_cpus(monkeypatch, given):
+    for name, value in given.items():
+        monkeypatch.setenv(f"SLURM_{name}", str(value))
     assert usable_cpus() == 1

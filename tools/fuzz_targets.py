@@ -1,0 +1,235 @@
+"""The parsers for tools/fuzz.py. Each target has good samples, and reads a file and uses it as a command would."""
+
+import hashlib
+import json
+import re
+import shutil
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from pipeline import textfile
+from pipeline.errors import InputError
+
+
+@dataclass(frozen=True)
+class Target:
+    samples: list[bytes]
+    use: Callable[[Path], object]
+    seal: Callable[[bytes], bytes] = bytes  # mends a checksum, so that mutations get past it
+
+
+TARGETS: dict[str, Callable[[Path], Target]] = {}
+
+
+def target(make: Callable[[Path], Target]) -> Callable[[Path], Target]:
+    TARGETS[make.__name__.replace("_", "-")] = make
+    return make
+
+
+def as_json(*values: object) -> list[bytes]:
+    return [json.dumps(value).encode() for value in values]
+
+
+@target
+def dive_positions(_: Path) -> Target:
+    from pipeline.dive.advice import Adviser, Question, read_questions
+    from pipeline.dive.settings import Settings
+
+    advisers = [Adviser(Settings.of(policy, rules)) for policy, rules in (("classic", "diveai"), ("learned", "web"))]
+
+    def use(path: Path) -> None:
+        for question in list(read_questions(path))[:3]:
+            if isinstance(question, InputError):
+                raise question
+            for adviser in advisers:
+                advice = adviser.advise(Question(question.position, min(question.depth or 0, 1)))
+                json.dumps(advice.values, allow_nan=False)
+
+    board = [2, 4, 0, 6, 3, 9, 18, 0, 5, 10, 35, 7, 0, 2, 14, 28]
+    position = {"board": board, "seeds": [2, 3, 5, 7], "score": 120, "depth": 1}
+    return Target([b"\n".join(as_json(position, position)), json.dumps(position, indent=1).encode()], use)
+
+
+@target
+def dive_replay(folder: Path) -> Target:
+    from pipeline.batch import Options, run_batch
+    from pipeline.dive.job import DiveJob
+    from pipeline.dive.record import Record, read_record
+    from pipeline.dive.settings import Settings
+
+    samples = []
+    for rules in ("web", "diveai"):
+        run = run_batch(
+            DiveJob(Settings.of("classic", rules), 1, 10), Options(out=folder / rules, jobs=1, progress=False)
+        )
+        shortest = min(run.read(["record"], "replays")["record"].to_pylist(), key=len)
+        samples += [Record(numbers, rules).to_text().encode() for numbers in (shortest, shortest[:20])]
+    return Target(samples, lambda path: read_record(path).to_text())
+
+
+@target
+def dive_weights(_: Path) -> Target:
+    from pipeline.dive.advice import Adviser, Question
+    from pipeline.dive.rules import Position
+    from pipeline.dive.settings import Settings
+    from pipeline.dive.weights import SHIPPED
+
+    question = Question(Position((2, 4, 0, 6, 3, 9, 18, 0, 5, 10, 35, 7, 0, 2, 14, 28), (2, 3, 5, 7), 120), 1)
+
+    def seal(data: bytes) -> bytes:
+        digest = hashlib.sha256(data.split(b"\n", 2)[-1]).hexdigest().encode()
+        return re.sub(rb"[0-9a-f]{64}", digest, data[:10000], count=1) + data[10000:]
+
+    return Target([SHIPPED.read_bytes()], lambda path: Adviser(Settings.of(path)).advise(question), seal)
+
+
+@target
+def cachex_path(_: Path) -> Target:
+    from pipeline.cachex.paths import draw_path, read_problem, shortest_paths
+
+    def use(path: Path) -> None:
+        for block in (None, "red"):
+            problem = read_problem(path, block)
+            (cells,) = shortest_paths([problem])
+            if len(problem.stones) < 30:
+                draw_path(problem, cells)
+
+    board = [["b", 1, 0], ["r", 1, 1], ["b", 3, 2], ["b", 1, 3]]
+    return Target(as_json({"n": 5, "board": board, "start": [4, 2], "goal": [0, 0]}), use)
+
+
+@target
+def cachex_log(_: Path) -> Target:
+    from pipeline.cachex.gamelog import Record, log_lines, read_log
+
+    records = [
+        Record(3, "a", "b", [0, 1, 3, 2, 6], "red", "connection"),
+        Record(8, "a", "b", [1, -1, 20, 63], "blue", "illegal", "illegal action ('PLACE', 9, 9)"),
+    ]
+    return Target(["\n".join(log_lines(r)).encode() for r in records], lambda path: list(log_lines(read_log(path))))
+
+
+def _play_a_move(spec: str) -> None:
+    from pipeline.cachex.specs import BuiltIn, parse_specs
+
+    agent = BuiltIn(parse_specs([spec])[0]).new_agent()
+    agent.new_game(5, 1)
+    for actions in ([], [1], [1, 7, 8, 13]):
+        if agent.choose(actions, None) not in {*range(25), -1} - {*actions}:
+            raise AssertionError("the agent chose an illegal action")
+
+
+@target
+def cachex_weights(_: Path) -> Target:
+    parts = [{"positive_weights": [0.5, 3, 8, 2]}, {"negative_weights": [4, 3, 1]}]
+    return Target(as_json(parts, parts[0] | parts[1]), lambda path: _play_a_move(f"classic,depth=1,weights={path}"))
+
+
+@target
+def engine_weights(_: Path) -> Target:
+    from pipeline.cachex.engine.weights import SHIPPED
+
+    def seal(data: bytes) -> bytes:
+        return data[:-4] + zlib.crc32(data[:-4]).to_bytes(4, "little")
+
+    return Target([SHIPPED.read_bytes()], lambda path: _play_a_move(f"engine,nodes=500,weights={path}"), seal)
+
+
+@target
+def flags(_: Path) -> Target:
+    from jobs.batch_options import parse_shard
+    from pipeline.cachex.specs import BUILT_IN, enter, parse_specs
+    from pipeline.dive.schedule import Schedule
+
+    def use(path: Path) -> None:
+        flag, _, value = textfile.read_text(path, textfile.MEGABYTE).partition(" ")
+        if flag == "schedule":
+            Schedule.parse(value).depth(7000)
+        elif flag == "shard":
+            parse_shard(value)
+        elif (spec := parse_specs([value])[0]).target in BUILT_IN:  # any other would be run as a program
+            enter(spec)
+
+    agents = [b"agent classic,depth=2,steps=1.5,book=off,name=a", b"agent engine,nodes=20,time=6.4"]
+    return Target([b"schedule 0,6500:1,250000:2", b"shard 3/4", *agents], use)
+
+
+def _prove_each(path: Path) -> None:
+    from pipeline.hex.prover import Settings, prove
+    from pipeline.hex.sources import read_entries
+
+    for entry in read_entries(path)[:2]:
+        if entry.error:
+            raise entry.error
+        if entry.diagram:
+            pa.array([entry.diagram.title])
+            try:
+                prove(entry.diagram, Settings(seconds=0.01, memory_mb=16))
+            except Exception as error:  # the checker's refusal of the search's own proof is a fault too
+                raise AssertionError(f"an accepted diagram could not be searched: {error!r}") from error
+
+
+@target
+def hex_diagrams(_: Path) -> Target:
+    from pipeline.hex.hdg import format_hdg
+    from pipeline.hex.sources import templates
+
+    return Target([format_hdg(diagram).encode() for diagram in templates() if len(diagram.empty) < 20], _prove_each)
+
+
+@target
+def hex_puzzles(_: Path) -> Target:
+    puzzle = {
+        "rows": 3, "cols": 3, "hexes": "abacbabbbccacbcc", "blackstones": "ab", "whitestones": "cc",
+        "arrowsUp": "ab", "arrowsDown": "", "arrowsLeft": "", "arrowsRight": "",
+        "topLeft": False, "topRight": False, "bottomLeft": False, "bottomRight": True,
+        "firstPlayer": 1, "alreadyConnected": True,
+    }  # fmt: skip
+    (data,) = as_json([puzzle])
+    return Target([data, b"<script>\nvar puzzle_data = '%s';\n</script>" % data], _prove_each)
+
+
+@target
+def hex_proof(_: Path) -> Target:
+    from pipeline.hex.checker import check_file
+    from pipeline.hex.prover import Settings, prove
+    from pipeline.hex.sources import templates
+
+    ways = Settings(), Settings(minimal=True), Settings(to_move="red")
+    proofs = [prove(diagram, way).proof for diagram in templates() if len(diagram.empty) < 20 for way in ways]
+
+    def use(path: Path) -> None:
+        checked = check_file(path)
+        _ = checked.move, checked.used_cells, checked.winning_moves, checked.spare_cells
+
+    return Target([proof.encode() for proof in proofs if proof and len(proof) < 3000], use)
+
+
+def _part_of_a_run(folder: Path, name: str) -> Target:
+    """A harmed file must be refused, or else give the very same rows."""
+    from pipeline.batch import Run
+
+    run = Path(shutil.copytree(Path(__file__).parents[1] / "tests/pipeline/batch/format-1", folder / "run"))
+    shutil.rmtree(run / "work")
+    rows = Run(run).read()
+
+    def use(path: Path) -> None:
+        shutil.copy(path, run / name)
+        if Run(run).read() != rows or len(Run(run).done) != len(rows):
+            raise AssertionError("the rows changed unnoticed")
+
+    return Target([(run / name).read_bytes()], use)
+
+
+@target
+def run_manifest(folder: Path) -> Target:
+    return _part_of_a_run(folder, "manifest.json")
+
+
+@target
+def run_table(folder: Path) -> Target:
+    return _part_of_a_run(folder, "games/000000000000.parquet")
