@@ -19,8 +19,14 @@ def walk_through(user: User) -> None:
     picture("split")
     user.click("3,1")
     picture("must-play")
-    user.click("3,3", "4,2", "4,3")
-    picture("tree")
+    user.click("3,3", "3,3")
+    user.reaches("solved")
+    user.click("3,1")
+    picture("game")
+    user.page.emulate_media(color_scheme="dark")
+    user.press("edit")
+    user.reads("sketch-message", "Empty cells")
+    picture("editor")
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """A problem as the JSON that the page draws. The page decides nothing for itself."""
 
+import itertools
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -15,6 +16,8 @@ from pipeline.hex.manual.workbench import Workbench
 from pipeline.hex.proof import SUFFIX, name_of
 
 Json = dict[str, Any]
+
+_MOST_UNFOLDED = 30
 
 
 def problem_id(bench: Workbench, index: int) -> str:
@@ -99,10 +102,11 @@ def _game_board(game: Game, diagram: Diagram) -> Json:
 
 
 def _tree(problem: Problem) -> list[Json]:
-    """The rows of the panel. A closed goal is folded, unless the user is at it or inside it."""
+    """The rows of the panel. In a large tree a closed goal is folded, unless the user is at it or inside it."""
     current = problem.prover.current
     line = set(current.line())
     rows: list[Json] = []
+    is_small = next(itertools.islice(problem.prover.root.walk(), _MOST_UNFOLDED, None), None) is None
     stack: list[tuple[int, Goal, Position | None]] = [(0, problem.prover.root, None)]
     while stack:
         depth, goal, later = stack.pop()
@@ -113,11 +117,12 @@ def _tree(problem: Problem) -> list[Json]:
             continue
         lost = problem.is_lost(goal) or (not goal.parent and problem.state == "refuted")
         status = "closed" if goal.step else "lost" if lost else "open"
-        label, note = wording.row_label(goal), wording.row_note(goal)
+        is_folded = bool(goal.step) and not is_small and goal not in line
+        label, note = wording.row_label(goal), wording.row_note(goal) or "more…" * is_folded
         rows.append(row | {"action": "goto", "kind": goal.kind, "label": label, "note": note, "status": status})
         if goal.kind in DIVISIONS and not goal.step and len(goal.children) == 1:
             stack.append((depth + 1, goal, goal.parts[1]))
-        if goal in line or not goal.step:
+        if not is_folded:
             stack += [(depth + 1, child, None) for child in reversed(goal.relevant)]
     return rows
 

@@ -4,6 +4,7 @@ Steps are kept as lines of the proof format. Only a lemma, the step that closed 
 that without its premises: a search can bring a hundred thousand steps, and no click should pay for them.
 """
 
+import itertools
 import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -31,10 +32,20 @@ class Lemmas:
         self.lines: dict[str, str] = {}  # each step's text, by label; premises come first
         self.known: dict[Step, Lemma] = {}
         self._alike: dict[object, Step] = {}
+        self._text, self._in_text = "", 0
 
     def __len__(self) -> int:
         """How many say more than that some stones touch."""
         return sum(bool(lemma.carrier) for lemma in self.known.values())
+
+    @property
+    def text(self) -> str:
+        """Every line, with its label. Lines are only ever added, so each is formatted once."""
+        if self._in_text < len(self.lines):
+            fresh = itertools.islice(self.lines.items(), self._in_text, None)
+            self._text += "".join(f"{label} {line}\n" for label, line in fresh)
+            self._in_text = len(self.lines)
+        return self._text
 
     def adopt(self, lemma: Lemma, lines: Mapping[str, str] | None = None) -> Step:
         """Take in a lemma that was proved elsewhere, unless the same is known already."""

@@ -65,6 +65,17 @@ class Position:
         """The stones that are joined to this one, by touch or by links."""
         return self._reach(stone, self.stones)
 
+    @property
+    def loose_groups(self) -> list[Cell]:
+        """One stone of each group that holds neither an end nor a terminal: the natural places for a split."""
+        seen = set().union(*map(self.group, (*self.ends, UPPER, LOWER)))
+        found = []
+        for stone in sorted(stone for stone in self.stones if isinstance(stone, tuple)):
+            if stone not in seen:
+                seen |= self.group(stone)
+                found.append(stone)
+        return found
+
     @functools.cached_property
     def is_cut(self) -> bool:
         """Would Red fail even with every allowed cell?"""

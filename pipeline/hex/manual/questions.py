@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import HexdiveError
 from pipeline.hex import proof
-from pipeline.hex.diagram import Cell, Side
+from pipeline.hex.diagram import Cell, Node, Side
 from pipeline.hex.manual.lemmas import LABEL, Lemma
 from pipeline.hex.manual.position import Position
 
@@ -41,6 +41,7 @@ class Answer:
     winner: Side | None = None
     reason: str | None = None  # why there is no winner
     move: Cell | None = None
+    split: Node | None = None  # with a hint: a stone at which the goal can be split
     lemma: Lemma | None = None
     lines: dict[str, str] = field(default_factory=dict)
     refutation: str | None = None  # a proof file, when Blue wins the diagram itself
@@ -55,7 +56,7 @@ def answer(question: Question, cancel: threading.Event) -> Answer:
     is_start = position == Position.start(position.diagram)
     if solution.winner == "red" and solution.step:
         if question.want == "hint":
-            return Answer("red", move=position.move_for(solution.step) or _threat(solution.step, position))
+            return _as_hint(solution.step, position, cancel)
         return _as_lemma(solution.step if is_start else _trimmed(solution.step, position, cancel), question)
     if solution.winner == "blue" and is_start and solution.step:
         claim = proof.Claim("invalid", solution.step, solution.move)
@@ -103,6 +104,29 @@ def _trimmed(step: proof.Step, position: Position, cancel: threading.Event) -> p
             if solution.winner == "red" and solution.step:
                 step = solution.step
     return step
+
+
+def _as_hint(step: proof.Step, position: Position, cancel: threading.Event) -> Answer:
+    if joining := position.joining_moves():
+        return Answer("red", move=joining[0])
+    step = _trimmed(step, position, cancel)
+    split = _waist(position, cancel) if position.mover == "blue" else None
+    return Answer("red", move=position.move_for(step) or _threat(step, position), split=split)
+
+
+def _waist(position: Position, cancel: threading.Event) -> Node | None:
+    """A stone at which a split wins, if one is quickly found."""
+    deadline = time.monotonic() + _TRIM_SECONDS
+    start, end = position.ends
+    for stone in position.loose_groups:
+        if (left := deadline - time.monotonic()) > 0:
+            upper, lower = replace(position, ends=(start, stone)), replace(position, ends=(stone, end))
+            solution = _solve(upper, cancel, left / 2)
+            if solution.winner == "red" and solution.step:
+                rest = lower.after_part(_trimmed(solution.step, upper, cancel))
+                if _solve(rest, cancel, left / 2).winner == "red":
+                    return stone
+    return None
 
 
 def _threat(step: proof.Step, position: Position) -> Cell | None:

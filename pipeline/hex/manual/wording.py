@@ -1,6 +1,6 @@
 """What the prover says: the goal, what the user can do now, and what has just happened."""
 
-from pipeline.hex.diagram import UPPER, Diagram, Node
+from pipeline.hex.diagram import UPPER, Cell, Diagram, Node
 from pipeline.hex.manual.game import Game
 from pipeline.hex.manual.goals import DIVISIONS, Goal
 from pipeline.hex.manual.position import Position
@@ -41,7 +41,9 @@ def advice(problem: Problem) -> str:
     if problem.checking:
         return "The checker is reading the proof."
     if problem.fault:
-        return "Start over sets the saved file aside and begins afresh." if problem.listing.proof is None else ""
+        if problem.listing.proof is not None:
+            return "There is no strategy to play against. Choose another problem."
+        return "Start over sets the saved file aside and begins afresh."
     goal = problem.prover.current
     if goal.step:
         cells = counted(len(goal.step.carrier), "shaded cell")
@@ -74,14 +76,18 @@ def closing_notice(closed: list[Goal]) -> str:
     first, last = closed[0], closed[-1]
     assert first.step and last.step
     move = first.position.move_for(first.step)
-    if first.kind == "part":
-        subject = f"The part {_ends(first.position)} is closed"
-    else:
-        subject = f"{row_label(first)} is closed" if first.kind != "red" else f"Red {name_of(first.at[0])} wins"
-    text = f"{subject}: {_WAYS[first.way]}" + (f", with Red {name_of(move)}." if move else ".")
+    opening = f"After Red {name_of(first.at[0])}," if first.kind == "red" else f"{_subject(first)} is closed:"
+    text = f"{opening} {_WAYS[first.way]}" + (f", with Red {name_of(move)}." if move else ".")
+    if last is not first and last.kind in ("blue", "part"):
+        text += f" {_subject(last)} is closed."
     if last.parent and last.parent.kind not in DIVISIONS and not last.parent.step:
-        text += f" Blue must play in {counted(len(last.parent.must_play), 'cell')}."
+        text += f" That leaves {counted(len(last.parent.must_play), 'must-play cell')}."
     return text
+
+
+def hint_notice(position: Position, move: Cell, split: Node | None) -> str:
+    text = f"Hint: {name_of(move)} is a winning {'move' if position.mover == 'red' else 'threat'}."
+    return text + (f" A split at {name_of(split)} also wins, and is less work." if split else "")
 
 
 def row_label(goal: Goal) -> str:
@@ -101,6 +107,12 @@ def row_note(goal: Goal) -> str:
     if goal.step:
         return goal.way if goal.way in ("joined", "fork", "lemma", "search") else ""
     return f"must-play {len(goal.must_play)}" if goal.kind not in DIVISIONS and goal.threats else ""
+
+
+def _subject(goal: Goal) -> str:
+    if goal.kind == "blue":
+        return f"Blue's try at {name_of(goal.at[0])}"
+    return f"The part from {_ends(goal.position)}" if goal.kind == "part" else row_label(goal)
 
 
 def _node(diagram: Diagram, node: Node) -> str:
@@ -133,11 +145,9 @@ def _stone_advice(goal: Goal) -> str:
     position = goal.position
     if goal.kind == "part" and goal.parent and goal.parent.kind == "split" and not goal.children:
         return f" A second click on {name_of(goal.parent.at[0])} swaps the parts." * (position.mover == "blue")
-    free = position.stones - position.group(position.ends[0]) - position.group(position.ends[1])
-    if not free:
-        return ""
-    several = bool(free - position.group(min(free, key=str)))
-    return " Or click a Red stone to split there" + ", or drag between two to join them first" * several + "."
+    loose = len(position.loose_groups)
+    drag = ", or drag between two to join them first" * (loose > 1)
+    return f" Or click a Red stone to split there{drag}." * bool(loose)
 
 
 def _game_advice(game: Game) -> str:

@@ -20,7 +20,6 @@ from pipeline.hex.manual.problem import Problem
 from pipeline.hex.manual.prover import Refusal
 from pipeline.hex.manual.questions import Answer, Question
 from pipeline.hex.manual.searcher import Searcher
-from pipeline.hex.proof import name_of
 
 # How many cells or terminals each action takes.
 ACTIONS = {"click": 1, "red": 1, "blue": 1, "split": 1, "link": 2} | dict.fromkeys(
@@ -238,8 +237,7 @@ class Workbench:
             self._commit(problem)
         elif answer.move:
             problem.hints[goal.position] = answer.move
-            kind = "move" if goal.position.mover == "red" else "threat"
-            problem.notice = f"Hint: {name_of(answer.move)} is a winning {kind}."
+            problem.notice = wording.hint_notice(goal.position, answer.move, answer.split)
         elif answer.refutation:
             problem.refute(answer.refutation)
         elif answer.winner == "blue" and goal.kind == "blue" and goal.parent is prover.root:

@@ -11,7 +11,7 @@ from pipeline.hex.manual import catalogue, problem, wording
 from pipeline.hex.manual.catalogue import Listing
 from pipeline.hex.manual.workbench import ACTIONS, Workbench
 from pipeline.hex.solver import warm_up
-from pipeline.hex.sources import parse_diagram
+from pipeline.hex.sources import parse_diagram, templates
 from pipeline.web.view import problem_view
 from tests.pipeline.hex.manual.samples import BRIDGE, INNER, INVALID, TWO_BRIDGES, ZIGGURAT, node
 from tests.pipeline.hex.naive import Game, random_diagram
@@ -177,6 +177,13 @@ def test_following_the_hints_finishes_a_proof(desk, drawing):
         if user.do("click {},{}".format(*done.hints[done.prover.current.position])).state == "solved":
             return
     pytest.fail("the hints went round in circles")
+
+
+def test_a_hint_points_out_a_split(desk):
+    assert (
+        "A split at 2,2 also wins"
+        in desk(next(one for one in templates() if one.title == "Bridge, then ziggurat")).do("hint").notice
+    )
 
 
 @pytest.mark.parametrize("flip", [1, -1])
