@@ -108,7 +108,7 @@ class Problem:
 
     def _replace(self, prover: Prover) -> None:
         prover.automation = self.prover.automation
-        self.prover, self.is_blocked = prover, False
+        self.prover, self.is_blocked, self.hints = prover, False, {}
         self.withdraw()
 
     def _set_aside(self) -> Path | None:

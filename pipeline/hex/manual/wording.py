@@ -63,7 +63,7 @@ def warning(problem: Problem) -> str:
         return "This part is unwinnable on the cells that the first part left. Swap the parts, or step back."
     if goal.kind == "blue":
         return f"This line is unwinnable: Red has no answer to {name_of(goal.at[0])}. Step back to an earlier Red move."
-    return "This line is unwinnable against Blue's best play. Step back and try something else."
+    return "This line is unwinnable. Step back and try something else."
 
 
 def search_text(seconds: float, ready: bool) -> str:

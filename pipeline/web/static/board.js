@@ -38,8 +38,10 @@ export class Board {
 
   /** `diagram.cells` maps "r,c" to a symbol; "" is a place with no cell. `marks` lists cells by what they show. */
   draw(diagram, marks = {}) {
-    const names = Object.keys(diagram.cells).sort(inReadingOrder);
-    if (names.join(" ") !== [...this.cells.keys()].join(" ")) this.#build(names);
+    const names = Object.keys(diagram.cells);
+    if (names.length !== this.cells.size || names.some((name) => !this.cells.has(name))) {
+      this.#build(names.sort(inReadingOrder));
+    }
     this.diagram = diagram;
     const has = Object.fromEntries(["red", "blue", ...MARKS].map((mark) => [mark, new Set(marks[mark])]));
     const parts = marks.parts ?? [];
@@ -138,6 +140,9 @@ export class Board {
 
   #drawEdges(ends) {
     const { cells, top, bottom } = this.diagram;
+    const drawn = [Object.values(cells), top, bottom, ends.has("A"), ends.has("V")].join();
+    if (drawn === this.edgesDrawn) return;
+    this.edgesDrawn = drawn;
     const names = Object.keys(cells).filter((name) => cells[name]);
     const rows = names.map((name) => coordinates(name)[0]);
     const bands = [[top, "A", -1, Math.min(...rows)], [bottom, "V", 1, Math.max(...rows)]]
@@ -147,8 +152,6 @@ export class Board {
         const [left, right] = [Math.min(...xs) - HALF, Math.max(...xs) + HALF];
         return { terminal, side, left, right, y: 1.5 * RADIUS * row, end: ends.has(terminal) };
       });
-    if (JSON.stringify(bands) === this.edgesDrawn) return;
-    this.edgesDrawn = JSON.stringify(bands);
     this.bands = bands;
     this.edges.replaceChildren();
     for (const { terminal, side, left, right, y, end } of bands) {

@@ -20,6 +20,7 @@ export class Gestures {
       const name = board.nameOf(event.target);
       if (name) act("blue", { at: [name] });
     });
+    svg.addEventListener("mousedown", (event) => event.preventDefault()); // the focus ring is for the keyboard
     svg.addEventListener("pointerdown", (event) => {
       const name = board.nameOf(event.target);
       this.#dragged = event.button === 0 && board.isRed(name) ? name : null;

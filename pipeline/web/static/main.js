@@ -32,7 +32,7 @@ function say(text) {
 
 function show(next) {
   view = next;
-  history.replaceState(null, "", `#${view.id}`);
+  if (location.hash !== `#${view.id}`) history.replaceState(null, "", `#${view.id}`);
   board.draw(view.diagram, view.board);
   showView(view);
   setText("warning", view.warning);

@@ -26,7 +26,7 @@ export function showProblems(problems) {
 
 export function showView(view) {
   document.title = `${view.title} - hexdive`;
-  byId("problems").value = view.id;
+  if (byId("problems").value !== view.id) byId("problems").value = view.id;
   setText("verdict", VERDICTS[view.state]);
   for (const id of ["goal", "advice", "footer"]) setText(id, view[id]);
   setText("searching", view.search ?? "");
@@ -43,17 +43,24 @@ export function showView(view) {
   document.body.dataset.state = view.state;
 }
 
-let treeShown;
+let rowsShown = [];
 
+/** Only rows that changed are replaced: that is quicker, and a click on any other is not swallowed. */
 function showTree(rows) {
-  if (treeShown === JSON.stringify(rows)) return; // rebuilding it under the pointer would swallow a click
-  treeShown = JSON.stringify(rows);
-  const hadFocus = byId("tree").contains(document.activeElement);
+  const [tree, wanted] = [byId("tree"), rows.map((row) => JSON.stringify(row))];
+  if (wanted.join() === rowsShown.join()) return;
+  const hadFocus = tree.contains(document.activeElement);
   byId("goals").hidden = !rows.length;
-  byId("tree").replaceChildren(...rows.map(treeRow));
-  const current = byId("tree").querySelector("[aria-current]");
+  rows.forEach((row, i) => {
+    if (i >= rowsShown.length) tree.append(treeRow(row));
+    else if (wanted[i] !== rowsShown[i]) tree.children[i].replaceWith(treeRow(row));
+  });
+  while (tree.children.length > rows.length) tree.lastChild.remove();
+  rowsShown = wanted;
+  const current = tree.querySelector("[aria-current]");
   if (!current) return;
-  byId("tree").scrollTop = current.offsetTop - byId("tree").clientHeight / 2;
+  const fromTop = current.offsetTop - tree.scrollTop;
+  if (fromTop < 0 || fromTop > tree.clientHeight - current.offsetHeight) tree.scrollTop += fromTop - tree.clientHeight / 2;
   if (hadFocus) current.focus({ preventScroll: true });
 }
 

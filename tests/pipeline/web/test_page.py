@@ -157,28 +157,6 @@ def test_an_invalid_diagram_is_refuted_and_its_title_is_text(begin, page):
     assert page.locator("img[src=x]").count() == 0
 
 
-def test_clicks_land_on_their_cells_on_19_x_19_while_a_search_runs(begin, page):
-    user = begin("19x19")
-    missed = page.eval_on_selector_all(
-        "#board [data-cell]",
-        """cells => cells.filter(cell => {
-            const { x, y, width, height } = cell.querySelector("polygon").getBoundingClientRect();
-            return [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.1], [0.5, 0.9]].some(
-                ([i, j]) => !cell.contains(document.elementFromPoint(x + i * width, y + j * height)));
-        }).length + "/" + cells.length""",
-    )
-    assert missed == "0/361"
-    user.press("solve")
-    corners = ["0,0", "0,18", "9,9", "18,0", "18,18"]
-    user.click(*corners)
-    assert user.marked("red") == corners
-    user.reads("searching", "Searching")
-    user.press("cancel")
-    user.reads("notice", "cancelled")
-    assert (user.state, page.inner_text("#searching")) == ("proving", "")
-    user.key("PageUp")
-
-
 def test_the_editor_draws_pastes_and_exports(begin, page):
     user = begin("split")
     user.press("edit")
@@ -234,3 +212,25 @@ def test_the_viewer_opens_the_proofs_of_a_run_and_refuses_a_false_one(cli, serve
     page.set_input_files("#file", tmp_path / "false.proof")
     user.reads("warning", "The checker refused false.proof, line")
     assert user.state == "proving"
+
+
+# Last, since a board this wide sets the shared server's search compiling.
+def test_clicks_land_on_their_cells_on_19_x_19_while_a_search_runs(begin, page):
+    user = begin("19x19")
+    missed = page.eval_on_selector_all(
+        "#board [data-cell]",
+        """cells => cells.filter(cell => {
+            const { x, y, width, height } = cell.querySelector("polygon").getBoundingClientRect();
+            return [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.1], [0.5, 0.9]].some(
+                ([i, j]) => !cell.contains(document.elementFromPoint(x + i * width, y + j * height)));
+        }).length + "/" + cells.length""",
+    )
+    assert missed == "0/361"
+    user.press("solve")
+    corners = ["0,0", "0,18", "9,9", "18,0", "18,18"]
+    user.click(*corners)
+    assert user.marked("red") == corners
+    user.reads("searching", "Searching")
+    user.press("cancel")
+    user.reads("notice", "cancelled")
+    assert (user.state, page.inner_text("#searching")) == ("proving", "")
