@@ -10,9 +10,9 @@ def train(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="For the games and the weights.")] = Path(
         "results/train-cachex"
     ),
-    generations: Annotated[int, typer.Option(min=1, max=999, help="Rounds of self-play and fitting.")] = 30,
+    generations: Annotated[int, typer.Option(min=1, max=999, help="Rounds of self-play and fitting.")] = 20,
     games: Annotated[int, typer.Option(min=1, max=100_000, help="Games in each generation.")] = 700,
-    book_nodes: Annotated[int, typer.Option(min=1, max=10**8, help="Nodes for each opening of the book.")] = 100_000,
+    book_nodes: Annotated[int, typer.Option(min=1, max=10**8, help="Nodes for each opening of the book.")] = 50_000,
     seed: Annotated[int, typer.Option(min=0, max=2**53 - 1, help="All chance comes from it.")] = 1,
     jobs: Annotated[int | None, typer.Option("-j", "--jobs", help="Workers. [default: all CPUs]")] = None,
     solve: Annotated[bool, typer.Option(help="Also solve 3x3 and 4x4, into solved.npz.")] = True,

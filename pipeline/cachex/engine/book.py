@@ -5,7 +5,7 @@ from pipeline.cachex.engine.searcher import Nodes, Searcher
 from pipeline.cachex.engine.weights import Weights
 from pipeline.cachex.game import SIZES
 
-_MARGIN = 15  # how much less even than the best an opening may be
+_MARGIN = 4  # how much less even than the best an opening may be
 _FEWEST = 6  # three and their half turns, so that there is always a choice
 _DEEPER = 4  # times the nodes, for the openings that a first search finds most even
 

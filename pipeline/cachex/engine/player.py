@@ -15,13 +15,13 @@ from pipeline.cachex.engine.searcher import Budget, Nodes, Searcher
 from pipeline.cachex.game import STEAL
 
 # What `bench.signature` gives. It changes with anything that changes how the engine plays.
-SIGNATURE = "0"
+SIGNATURE = "6c6369e09adb"
 
 ANALYSIS_NODES = 100_000
 MAX_NODES = 10**9
 
 _CONTEMPT = 60  # a draw is as bad as this score
-_VARIED_TURNS, _VARIETY = 10, 12  # in the first turns, the seed may prefer a move that scores so much less
+_VARIED_TURNS, _VARIETY = 10, 8  # in the first turns, the seed may prefer a move that scores so much less
 _SOLVER_SECONDS = 0.1  # the solver cannot be cut short, so with less than this left the search plays
 _NODES_A_SECOND = 1_500_000  # only to size the table
 

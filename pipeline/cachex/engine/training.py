@@ -22,6 +22,8 @@ _USES = 8  # the samples fitted in a generation, for each new one
 _RATE, _LOW_RATE = 0.004, 0.0005
 _LAST_PASSES = 6
 _TESTED = 10_000
+# Self-play searches widely, to find what the priors miss. Once they are good, trusting them more is stronger.
+_MATCH_TUNING = {"gap_cost": 11, "rank_cost": 13}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,5 +51,6 @@ def learn(folder: Path, generations: int, games: int, seed: int, batch: Options)
 
 
 def finish(weights: Weights, book_nodes: int) -> Weights:
-    """Add the opening book."""
+    """Set the search for match play, and add the opening book."""
+    weights = dataclasses.replace(weights, tuning=weights.tuning | _MATCH_TUNING)
     return dataclasses.replace(weights, book=book.compute(weights, book_nodes))

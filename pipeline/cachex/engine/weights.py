@@ -69,7 +69,8 @@ def decode(data: bytes, name: str) -> Weights:
     settings = textfile.parse_json(line.decode(errors="replace"), name, first_line=2)
     if not (isinstance(settings, dict) and _is_tuning(settings.get("tuning")) and _is_book(settings.get("book"))):
         raise InputError("the search's constants or the opening book are out of range", name, 2)
-    return Weights(network, settings["tuning"], {int(n): scores for n, scores in settings["book"].items()})
+    book = {int(n): scores for n, scores in settings["book"].items()}
+    return Weights(network, TUNING | settings["tuning"], book)
 
 
 def _checksum(data: bytes) -> bytes:
@@ -81,7 +82,7 @@ def _within(values: Any, low: int, high: int) -> bool:
 
 
 def _is_tuning(tuning: Any) -> bool:
-    return isinstance(tuning, dict) and tuning.keys() == TUNING.keys() and _within(tuning.values(), 0, _MAX_TUNING)
+    return isinstance(tuning, dict) and tuning.keys() <= TUNING.keys() and _within(tuning.values(), 0, _MAX_TUNING)
 
 
 def _is_book(book: Any) -> bool:
