@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from pipeline.report import spelling
-from pipeline.report.charts import INK, chart, dodge, dots_of, rows, time_axis
+from pipeline.report.charts import INK, chart, dodge, dots_of, most_ticks, rows, time_axis
 from pipeline.report.runs import Shown
 
 _SHORTEST = 1e-6  # seconds; a logarithmic axis has no place for 0
@@ -31,7 +31,7 @@ def ratings(axes: Axes, runs: Sequence[Shown], agents: Sequence[str]) -> None:
             axes.errorbar(elo, [y for y, _ in marks], xerr=margin, capsize=3, markersize=4.5, **dots_of(shown))
     rows(axes, agents, len(runs))
     axes.set_xlabel("Elo")
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10], integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(most_ticks(axes, "x"), steps=[1, 2, 2.5, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda elo, _: spelling.signed(elo)))
 
 

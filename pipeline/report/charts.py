@@ -22,8 +22,7 @@ from pipeline.terminal import printable
 P = ParamSpec("P")
 
 # A chart is laid out for a phone. On a wide screen the style sheet shrinks its text back as the drawing grows.
-_WIDTH, _HEIGHT, _FONT, _ROW = 400, 262, 12.5, 24
-_MOST_TICKS = 6
+_WIDTH, _HEIGHT, _FONT, _ROW = 400, 262, 12.5, 21
 _LONGEST_NAME = 18
 
 # Matplotlib wants real colours, so each of the style sheet's variables has a stand-in that is swapped afterwards.
@@ -97,6 +96,12 @@ def dots_of(shown: Shown) -> dict[str, Any]:
     return {"color": INK[shown.colour], "linestyle": "none", "marker": "s" if shown.dashed else "o"}
 
 
+def most_ticks(axes: Axes, which: str) -> int:
+    """Long names beside the rows leave less room."""
+    longest = max(len(name.get_text()) for name in axes.get_yticklabels()) if axes.yaxis_inverted() else 0
+    return 7 if which == "y" else 6 - min(longest // 5, 2)
+
+
 def log_axis(axes: Axes, which: str, label: str, low: float, high: float, spell: spelling.Spell | None = None) -> None:
     """Make the `x` or `y` axis logarithmic, at least a decade long, with a few round ticks."""
     pad = max(math.sqrt(12 * low / high), (high / low) ** 0.03)
@@ -104,7 +109,7 @@ def log_axis(axes: Axes, which: str, label: str, low: float, high: float, spell:
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for steps, stride in (((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2), ((1,), 3), ((1,), 6)):
         ticks = [step * 10.0**power for power in decades if power % stride == 0 for step in steps]
-        if len(ticks := [tick for tick in ticks if low <= tick <= high]) <= _MOST_TICKS + (which == "y"):
+        if len(ticks := [tick for tick in ticks if low <= tick <= high]) <= most_ticks(axes, which):
             break
     axes.set(**{f"{which}scale": "log", f"{which}lim": (low, high), f"{which}label": label})
     getattr(axes, f"{which}axis").set_ticks(ticks, list(map(spell or spelling.brief, ticks)))

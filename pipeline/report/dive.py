@@ -44,20 +44,24 @@ def contents(runs: Sequence[Shown]) -> dict[str, Any]:
     played = [shown for shown, _ in series]
     if not series:
         return {"played": []}
-    timed = [(shown, scores) for shown, scores in series if scores.cpu_s > 0]
     shelf = viewer.Shelf()
     return {
         "played": played,
         "figures": {shown.place: list(figures(shown.summary)) for shown in played},
         "comparisons": [compare(played[0], other) for other in played[1:]],
-        "charts": {
-            "distribution": dive_charts.distribution(series),
-            "reaching": dive_charts.reaching(series),
-            "lengths": dive_charts.lengths(series),
-            "hourly": dive_charts.hourly(timed) if timed else None,
-        },
+        "charts": _charts(series) if sum(scores.games for _, scores in series) > 1 else None,
         "best": _best_games(series, shelf),
         "shelf": shelf,
+    }
+
+
+def _charts(series: dive_charts.Series) -> dict[str, Any]:
+    timed = [(shown, scores) for shown, scores in series if scores.cpu_s > 0]
+    return {
+        "distribution": dive_charts.distribution(series),
+        "reaching": dive_charts.reaching(series),
+        "lengths": dive_charts.lengths(series),
+        "hourly": dive_charts.hourly(timed) if timed else None,
     }
 
 

@@ -30,7 +30,7 @@ def _percent(value: float, _: object = None) -> str:
 def distribution(axes: Axes, series: Series) -> None:
     """The share of games in each band of scores, on a logarithmic axis."""
     first, end = _span(series)
-    bars = np.clip(2.5 * min(scores.games for _, scores in series) ** (1 / 3), 16, 70)
+    bars = np.clip(2.5 * min(scores.games for _, scores in series) ** (1 / 3), 24, 70)
     width = int(max((end - first) / bars, BINS_A_DECADE / 24))
     cuts = np.minimum(np.arange(first, end + width, width), len(EDGES) - 1)
     for shown, scores in series:

@@ -34,7 +34,7 @@ def hundredths(share: float) -> str:
 
 def points(share: float) -> str:
     """A difference between two shares, in percentage points."""
-    return f"{digits(100 * share)} pp"
+    return f"{digits(100 * share)}\N{NO-BREAK SPACE}pp"
 
 
 def factor(ratio: float) -> str:

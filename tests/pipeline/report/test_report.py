@@ -1,0 +1,136 @@
+"""The command, its refusals and its limits, and the examples in the docs."""
+
+import math
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.errors import InputError
+from pipeline.report import spelling, viewer, write_report
+from pipeline.report.runs import open_runs
+from tests.conftest import ROOT
+from tests.pipeline.report.made_runs import cachex_run, dive_run, hex_run
+
+
+def examples(page, language):
+    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.S | re.M))
+
+
+def test_the_examples_of_analysis_run_and_agree_with_the_summaries(tmp_path):
+    checks = """
+assert figures["median"][0] == deep.score.median() == summary["median"]["value"]
+assert np.isclose(geometric_mean, summary["geometric_mean"]["value"])
+assert np.isclose(figures["share_25000"][0], summary["shares"]["25000"]["value"])
+assert (moves, curve[-1]) == (summary["moves"], summary["highest"]["score"])
+assert f"{np.exp(gain.mean()):.3f}\\N{MULTIPLICATION SIGN} that of A" in page.read_text("utf-8")
+for entry in summarise(Run("runs/cup"))["ratings"]:
+    assert np.isclose(shares[shares.agent == entry["agent"]].share.mean(), entry["score"])
+assert as_red.loc["greedy", "random"] > 0.5
+assert set(diagrams.verdict) == {"valid"}
+assert write_report("runs/templates").read_text("utf-8").count("<article") == len(diagrams)
+"""
+    script = examples("analysis.md", "python") + checks
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_commands_in_the_docs(tmp_path):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    script = examples("reports.md", "sh")
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=tmp_path, env={**os.environ, "PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.endswith("runs/deep/report.html\ndepth.html\n")
+    for name in ("runs/deep/report.html", "depth.html", "best.html"):
+        page = (tmp_path / name).read_text("utf-8")
+        assert "run-dive --policy classic --ngames 2000 --seed 1 --out runs/deep" in page
+        assert not re.search(r"https?:|\bsrc=", page)
+    assert (tmp_path / "deep.csv").read_text().startswith("figure,value,low,high\ngames,2000,,\n")
+
+
+def test_the_command_refuses_a_folder_that_is_no_run(cli):
+    assert "absent: is not a run" in cli("hexdive", "report", "absent", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("folders", "out", "cause"),
+    [
+        (["dive", "hex"], "a.html", "a report is about one game"),
+        ([], "a.html", "at least one run"),
+        (["dive"], "dive/manifest.json", "must end in .html"),
+        (["dive"], "dive/games/a.html", "holds only Parquet"),
+        (["dive"], "folder.html", "is a folder"),
+        (["dive"], "dive/manifest.json/a.html", "cannot be written"),
+    ],
+)
+def test_a_refusal_changes_nothing(tmp_path, folders, out, cause):
+    dive_run(tmp_path / "dive", [])
+    hex_run(tmp_path / "hex", [])
+    (tmp_path / "folder.html").mkdir()
+    before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+    with pytest.raises(InputError, match=cause):
+        write_report([tmp_path / name for name in folders], tmp_path / out)
+    assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+
+
+def test_runs_get_the_shortest_names_that_tell_them_apart(tmp_path):
+    folders = [dive_run(tmp_path / name, []).path for name in ("a/run", "b/run", "b/other", *map(str, range(14)))]
+    assert [shown.name for shown in open_runs([*folders[:3], folders[0]])] == ["a/run", "b/run", "other"]
+    with pytest.raises(InputError, match="at most 16"):
+        open_runs(folders)
+
+
+def test_a_page_does_not_grow_with_the_games(tmp_path):
+    scores = np.random.default_rng(0).lognormal(8, 2, 200_000)
+    few, many = (write_report(dive_run(tmp_path / str(count), scores[:count]).path) for count in (2000, 200_000))
+    assert many.stat().st_size < 1.2 * few.stat().st_size < 500_000
+
+
+def test_games_that_cannot_be_shown_are_listed_with_the_reason(tmp_path):
+    best = {"game": [0, 1], "score": [0, 0], "record": [[0, 0], [0, 99]]}
+    page = write_report(dive_run(tmp_path / "a", [0, 0, 0], best=best).path).read_text("utf-8")
+    assert re.findall(r'data-watch="(.*?)"', page) == ["0-0"]
+    assert "allow spawns 0 to 14 here, not 99" in page
+    assert "--game 2</code><small>Not here: its moves are not stored yet" in page
+    broken = cachex_run(tmp_path / "b", ["a", "b"], [("a", "b", "red", {"actions": [0, 0]})])
+    assert "game 0 cannot be played back" in write_report(broken.path).read_text("utf-8")
+
+
+def test_the_shelf_stops_at_its_size(tmp_path):
+    (shown,), shelf = open_runs([dive_run(tmp_path / "a", []).path]), viewer.Shelf(room=10)
+    assert [shelf.add(shown, game, viewer.Replay("", "four")) for game in range(3)] == [True, True, False]
+    assert list(shelf.replays) == [(0, 0), (0, 1)]
+
+
+@given(st.integers(1, 2**54) | st.integers(1, 5000))
+def test_factors_are_primes_that_multiply_back(number):
+    found = viewer.factors(number)
+    assert math.prod(prime**power for prime, power in found) == number
+    assert all((prime % np.arange(2, math.isqrt(prime) + 1)).all() for prime, _ in found if prime < 2**32)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (spelling.percent(0.99999), "99.9%"),
+        (spelling.percent(1e-7), "0.0000100%"),
+        (spelling.hundredths(0.999), "99"),
+        (spelling.signed(0.2), "0"),
+        (spelling.signed(-0.2), "0"),
+        (spelling.signed(-0.015, spelling.points), "\N{MINUS SIGN}1.50\N{NO-BREAK SPACE}pp"),
+        (spelling.seconds(0.00025), "250\N{NO-BREAK SPACE}µs"),
+        (spelling.seconds(7200), "2.00\N{NO-BREAK SPACE}h"),
+        (spelling.brief(100), "100"),
+        (spelling.brief(3e6), "3M"),
+    ],
+)
+def test_numbers_read_truly(text, expected):
+    assert text == expected
