@@ -8,6 +8,8 @@ import statistics
 import tempfile
 from pathlib import Path
 
+import psutil
+
 from pipeline.hex.diagram import Diagram
 from pipeline.hex.hdg import format_hdg
 from pipeline.hex.solver import warm_up
@@ -28,9 +30,20 @@ _TIMED_CLICK = """async name => {
 }"""
 
 
-def measure(user: User, label: str, cells: list[str]) -> None:
+def cpu_seconds(server: Server) -> tuple[float, float]:
+    """Used so far by the server without its search, and by the browser."""
+    browser = [process for process in psutil.Process().children(recursive=True) if "chrom" in process.name()]
+    return sum(psutil.Process(server.process.pid).cpu_times()[:2]), sum(sum(one.cpu_times()[:2]) for one in browser)
+
+
+def measure(user: User, server: Server, label: str, cells: list[str]) -> None:
+    before = cpu_seconds(server)
     times = sorted(user.page.evaluate(_TIMED_CLICK, name) for name in cells)
-    print(f"{label}: median {statistics.median(times):.0f} ms, slowest of {len(times)} {times[-1]:.0f} ms")
+    used = [1000 * (now - then) / len(cells) for now, then in zip(cpu_seconds(server), before, strict=True)]
+    print(
+        f"{label}: median {statistics.median(times):.0f} ms, slowest of {len(times)} {times[-1]:.0f} ms; "
+        f"CPU for each: server {used[0]:.0f} ms, browser {used[1]:.0f} ms"
+    )
 
 
 def main() -> None:
@@ -41,9 +54,9 @@ def main() -> None:
         server = Server(Path(folder), "board.hdg")
         try:
             user = User(browser.new_page(viewport={"width": 1280, "height": 800}), server.address)
-            measure(user, "19x19", cells[:CLICKS])
+            measure(user, server, "19x19", cells[:CLICKS])
             user.press("solve")
-            measure(user, "19x19, during Solve", cells[CLICKS:])
+            measure(user, server, "19x19, during Solve", cells[CLICKS:])
         finally:
             server.kill()
 
