@@ -1,5 +1,6 @@
 """`hexdive bench hex`"""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,7 @@ def bench(
     peer: Annotated[Path | None, typer.Option(metavar="PATH", help="benzene's mohex program, to time as well.")] = None,
 ) -> None:
     """Time Hex proofs and their checking, in CPU seconds on one core."""
-    from pipeline.hex import benchmark
+    from pipeline.hex import benchmark, benzene
     from pipeline.hex.job import read_inputs
     from pipeline.hex.prover import Settings
     from pipeline.terminal import printable
@@ -25,7 +26,8 @@ def bench(
     settings, inputs = Settings(time), read_inputs(files or [])
     if inputs.errors:
         raise inputs.errors[0]
-    for line in benchmark.time_diagrams(inputs.items, settings, peer) if inputs.items else ():
-        print(printable(line), flush=True)
-    for size in range(3, openings + 1):
-        print(benchmark.time_openings(size, peer), flush=True)
+    with benzene.started(peer) if peer else contextlib.nullcontext() as other:
+        for line in benchmark.time_diagrams(inputs.items, settings, other) if inputs.items else ():
+            print(printable(line), flush=True)
+        for size in range(3, openings + 1):
+            print(benchmark.time_openings(size, other), flush=True)

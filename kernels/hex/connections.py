@@ -5,13 +5,13 @@ neighbour, or over a bridge) gives another full one if the node is a group, and 
 if it is an empty cell. Semi-connections with no common cell make a full one. Where full connections from the two
 terminals meet there is a threat, or a win.
 
-Connections are taken in order of size, so short lists hold the best ones. A slot is 2 * node + terminal. Each entry
-records how it was made, for `derive` to turn into steps.
+Connections are taken in order of size, so short lists hold the best ones. A slot is 4 * node + 2 * side + terminal.
+Each entry records how it was made, for `derive` to turn into steps.
 """
 
 from kernels.hex.compiling import inline, inner
 from kernels.hex.graph import flood
-from kernels.hex.memory import ENTRIES, MAX_ENTRIES, MAX_FULLS, MAX_SEMIS, NODES, WORK
+from kernels.hex.memory import ENTRIES, MAX_ENTRIES, MAX_FULLS, MAX_SEMIS, NODES
 from kernels.hex.offers import offer
 from kernels.hex.sets import Nodes, first, rest
 from kernels.hex.tables import Memory
@@ -21,25 +21,31 @@ START = 0  # the terminal itself
 STRETCH = 1  # SOURCE is the entry of a group
 FORK = 2  # DETAIL has a bit for each of the slot's semi-connections that it uses
 MEET = 3  # SOURCE and DETAIL are entries from terminals 0 and 1
-UNREACHED = -1
+
+_ENOUGH_FULLS, _ENOUGH_SEMIS = 3, 8  # in a slot; longer lists cost as much as they save
+
+
+@inline
+def slot_of(node: int, side: int, terminal: int) -> int:
+    return 4 * node + 2 * side + terminal
 
 
 @inline
 def _contract(m: Memory, side: int, own: Nodes, empty: Nodes) -> Nodes:
     """Let each group's first stone stand for it. `near` also looks through groups, and leaves the terminals out."""
     for cell in empty:
-        m.direct[side, cell] = m.near[cell] = m.touch[side, cell] & empty
+        m.direct[side, cell] = m.near[side, cell] = m.touch[side, cell] & empty
     left, groups = own, m.none
     while left:
         group = first(left)
         reached = flood(m, side, group, own)
         left -= reached
         groups |= group
-        m.direct[side, group] = m.near[group] = reached & empty
+        m.direct[side, group] = m.near[side, group] = reached & empty
         for cell in reached & empty:
             m.direct[side, cell] |= group
             if group > 1:
-                m.near[cell] |= ((reached & empty) | group) - cell
+                m.near[side, cell] |= ((reached & empty) | group) - cell
     m.groups[side] = groups
     return groups
 
@@ -60,10 +66,10 @@ def _add(m: Memory, kind: int, slot: int, source: int, detail: int, carrier: Nod
 
 
 @inline
-def _is_wanted(m: Memory, slot: int, carrier: Nodes, enough: int) -> bool:
-    """A slot with `enough` full connections takes only one that avoids a cell which all the others use."""
+def _is_wanted(m: Memory, slot: int, carrier: Nodes) -> bool:
+    """A slot with enough full connections takes only one that avoids a cell which all the others use."""
     count = m.fulls[slot]
-    if count >= enough and (count == MAX_FULLS or m.full_common[slot] <= carrier):
+    if count >= _ENOUGH_FULLS and (count == MAX_FULLS or m.full_common[slot] <= carrier):
         return False
     covered = False
     for i in range(count):
@@ -72,10 +78,10 @@ def _is_wanted(m: Memory, slot: int, carrier: Nodes, enough: int) -> bool:
 
 
 @inline
-def _add_semi(m: Memory, slot: int, source: int, carrier: Nodes, enough: int) -> None:
+def _add_semi(m: Memory, slot: int, source: int, carrier: Nodes) -> None:
     """Keep a semi-connection, and build on it the cheapest fork that a greedy choice finds."""
     count = m.semis[slot]
-    if count >= m.knob[2] and (count == MAX_SEMIS - 1 or m.semi_common[slot] <= carrier):
+    if count >= _ENOUGH_SEMIS and (count == MAX_SEMIS - 1 or m.semi_common[slot] <= carrier):
         return
     for i in range(count):
         if m.semi_carrier[slot, i] <= carrier:
@@ -96,65 +102,61 @@ def _add_semi(m: Memory, slot: int, source: int, carrier: Nodes, enough: int) ->
         chosen |= 1 << best
         common &= m.semi_carrier[slot, best]
         carrier |= m.semi_carrier[slot, best]
-    if _is_wanted(m, slot, carrier, enough):
+    if _is_wanted(m, slot, carrier):
         _add(m, FORK, slot, 0, chosen, carrier)
 
 
 @inline
-def _stretch(m: Memory, entry: int, empty: Nodes, enough: int) -> None:
-    node, terminal = m.entry[entry, SLOT] >> 1, m.entry[entry, SLOT] & 1
+def _stretch(m: Memory, side: int, entry: int, empty: Nodes) -> None:
+    node, terminal = m.entry[entry, SLOT] >> 2, m.entry[entry, SLOT] & 1
     used = m.entry_carrier[entry] | (empty & node)
-    free = (m.near[node] & empty) - used
+    free = (m.near[side, node] & empty) - used
     once = twice = m.none
     for cell in free:
-        twice |= once & m.near[cell]
-        once |= m.near[cell]
-    for target in (m.near[node] | twice) - used - node:
-        carrier, slot = used, 2 * target + terminal
-        if target not in m.near[node]:
-            between = free & m.near[target]
+        twice |= once & m.near[side, cell]
+        once |= m.near[side, cell]
+    for target in (m.near[side, node] | twice) - used - node:
+        carrier, slot = used, slot_of(target, side, terminal)
+        if target not in m.near[side, node]:
+            between = free & m.near[side, target]
             carrier |= between - rest(rest(between))
-        if _is_wanted(m, slot, carrier, enough):
+        if _is_wanted(m, slot, carrier):
             if node in empty:
-                _add_semi(m, slot, entry, carrier, enough)
+                _add_semi(m, slot, entry, carrier)
             else:
                 _add(m, STRETCH, slot, entry, 0, carrier)
 
 
 @inner
-def connect(m: Memory, side: int, own: Nodes, empty: Nodes, must_play: Nodes, enough: int) -> int:
+def connect(m: Memory, side: int, own: Nodes, empty: Nodes, must_play: Nodes) -> int:
     """Offer the side's threats, until they leave nothing of `must_play`. Return the entry of an outright win, or 0.
 
-    The terminals must not be joined yet. `anchor` is left with the size of each slot's smallest full connection.
+    The terminals must not be joined yet.
     """
     for node in _contract(m, side, own, empty) | empty:
-        for slot in range(2 * node, 2 * node + 2):
+        for slot in range(slot_of(node, side, 0), slot_of(node, side, 1) + 1):
             m.fulls[slot] = m.semis[slot] = 0
             m.full_common[slot] = m.semi_common[slot] = empty
-            m.anchor[side, slot] = UNREACHED
     for size in range(m.count[NODES]):
         m.queue[size] = 0
     m.count[ENTRIES] = 1
     for terminal in range(2):
-        _add(m, START, 3 * terminal, 0, 0, m.none)
+        _add(m, START, slot_of(terminal, side, terminal), 0, 0, m.none)
     for size in range(len(empty) + 1):
         while m.queue[size]:
             entry = m.queue[size]
             m.queue[size] = m.entry[entry, NEXT]
             slot, carrier = m.entry[entry, SLOT], m.entry_carrier[entry]
-            if not _is_wanted(m, slot, carrier, enough):
+            if not _is_wanted(m, slot, carrier):
                 continue
             count = m.fulls[slot]
             m.full_carrier[slot, count], m.full_entry[slot, count] = carrier, entry
             m.fulls[slot] = count + 1
             m.full_common[slot] &= carrier
-            m.count[WORK] += 1
-            if not count:
-                m.anchor[side, slot] = size
             for i in range(m.fulls[slot ^ 1]):
                 if carrier & m.full_carrier[slot ^ 1, i]:
                     continue
-                other, key = m.full_entry[slot ^ 1, i], empty & slot >> 1
+                other, key = m.full_entry[slot ^ 1, i], empty & slot >> 2
                 region = carrier | m.full_carrier[slot ^ 1, i] | key
                 if key and must_play and must_play <= region:
                     continue
@@ -165,5 +167,5 @@ def connect(m: Memory, side: int, own: Nodes, empty: Nodes, must_play: Nodes, en
                 must_play &= region
                 if not must_play:
                     return 0
-            _stretch(m, entry, empty, enough)
+            _stretch(m, side, entry, empty)
     return 0

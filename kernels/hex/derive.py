@@ -37,7 +37,7 @@ def _walk(m: Memory, side: int, entry: int, start: int, end: int, own: Nodes) ->
 @inner
 def _stretched(m: Memory, side: int, source: int, target: int, carrier: Nodes, own: Nodes) -> int:
     """The step for the entry `source`, followed by one link to `target`."""
-    node, terminal = m.entry[source, SLOT] >> 1, m.entry[source, SLOT] & 1
+    node, terminal = m.entry[source, SLOT] >> 2, m.entry[source, SLOT] & 1
     carrier -= node
     between, bridge = carrier - m.entry_carrier[source], 0
     if between:
@@ -68,14 +68,14 @@ def _fork(m: Memory, side: int, entry: int, own: Nodes) -> int:
     slot, chosen, needs = m.entry[entry, SLOT], m.entry[entry, DETAIL], m.none
     for i in range(m.semis[slot]):
         if chosen >> i & 1:
-            m.branch[i] = _stretched(m, side, m.semi_entry[slot, i], slot >> 1, m.semi_carrier[slot, i], own)
+            m.branch[i] = _stretched(m, side, m.semi_entry[slot, i], slot >> 2, m.semi_carrier[slot, i], own)
     for i in range(m.semis[slot]):
         if chosen >> i & 1:
-            key = m.entry[m.semi_entry[slot, i], SLOT] >> 1
+            key = m.entry[m.semi_entry[slot, i], SLOT] >> 2
             write(m, key)
             write(m, -m.branch[i])
             needs |= m.step_needs[m.branch[i]] - key
-    return finish(m, CASES, goal_of(side, slot & 1, slot >> 1), needs, m.entry_carrier[entry])
+    return finish(m, CASES, goal_of(side, slot & 1, slot >> 2), needs, m.entry_carrier[entry])
 
 
 @inline
@@ -103,7 +103,7 @@ def derive(m: Memory, side: int, meeting: int, own: Nodes) -> int:
     for entry in range(1, meeting + 1):
         if m.entry[entry, STEP] != _PENDING:
             continue
-        node, source, carrier = m.entry[entry, SLOT] >> 1, m.entry[entry, SOURCE], m.entry_carrier[entry]
+        node, source, carrier = m.entry[entry, SLOT] >> 2, m.entry[entry, SOURCE], m.entry_carrier[entry]
         if m.entry[entry, KIND] == FORK:
             m.entry[entry, STEP] = _fork(m, side, entry, own)
         elif m.entry[entry, KIND] == STRETCH:

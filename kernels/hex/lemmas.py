@@ -12,6 +12,8 @@ from kernels.hex.sets import Nodes
 from kernels.hex.steps import finish, side_of
 from kernels.hex.tables import Memory
 
+_WINDOW = 64  # blocks. Older lemmas seldom fit, and looking at them all would slow a long search down
+
 
 @inline
 def _slices(m: Memory, side: int, block: int) -> int:
@@ -50,7 +52,7 @@ def recall(m: Memory, side: int, since: int, empty: Nodes, hostile: Nodes) -> in
     if since >= count:
         return 0
     last = (count - 1) // BLOCK
-    for block in range(last, max(since // BLOCK, last - int(m.knob[1])) - 1, -1):
+    for block in range(last, max(since // BLOCK, last - _WINDOW) - 1, -1):
         base = _slices(m, side, block)
         unfit = lacking = m.no_lemmas
         for cell in hostile:

@@ -14,6 +14,9 @@ BLOCK = 512  # lemmas in one block of the index
 MAX_FULLS, MAX_SEMIS, MAX_ENTRIES, MAX_OFFERS = 16, 32, 16384, 256
 STEP_MARGIN = 4 * SPAN  # more words than one step can have
 
+FEATURES, WIDE, NARROW = 72, 64, 32  # the sizes of the network's layers
+OUTPUTS = 4
+
 # The rules of a step. Its words are nodes, and negated steps:
 JOIN = 0  # the chain
 CASES = 1  # move, step for each threat; then cell, killer for each kill
@@ -24,16 +27,15 @@ MIRROR = 5  # step, which is to be seen in the diagram's mirror
 
 # Slots of `count`. The pools come first, and `room` has their sizes.
 STEPS, WORDS, POSITIONS, MOVES, THREATS, RED_LEMMAS, BLUE_LEMMAS = range(7)
-NODES, SYMMETRIC, FULL, DEPTH, ROOT_MOVER, FILLS, ENTRIES, OFFERS, WORK = range(7, 16)
+NODES, SYMMETRIC, FULL, DEPTH, ROOT_MOVER, FILLS, ENTRIES, OFFERS, RECORDING, ARRIVED = range(7, 17)
 
 # Slots of `given`.
 FIXED, CELLS, ROOT_RED, ROOT_BLUE = range(4)
 
 # name: (kind of item, rows, columns). Rows that are a word grow with that pool.
 TABLES: dict[str, tuple[str, int | str, int]] = {
-    "count": ("i8", 16, 1),
+    "count": ("i8", 17, 1),
     "room": ("i8", 7, 1),
-    "knob": ("f8", 64, 1),
     # The goal.
     "given": ("nodes", 4, 1),
     "touch": ("nodes", 3, SPAN),
@@ -67,28 +69,38 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "kill": ("i4", SPAN, 2),
     # connections.py
     "direct": ("nodes", 2, SPAN),
-    "near": ("nodes", SPAN, 1),
+    "near": ("nodes", 2, SPAN),
     "groups": ("nodes", 2, 1),
-    "anchor": ("i4", 2, 2 * SPAN),
     "queue": ("i4", SPAN, 1),
     "entry_carrier": ("nodes", MAX_ENTRIES, 1),
     "entry": ("i4", MAX_ENTRIES, 6),
-    "fulls": ("i4", 2 * SPAN, 1),
-    "full_common": ("nodes", 2 * SPAN, 1),
-    "full_carrier": ("nodes", 2 * SPAN, MAX_FULLS),
-    "full_entry": ("i4", 2 * SPAN, MAX_FULLS),
-    "semis": ("i4", 2 * SPAN, 1),
-    "semi_common": ("nodes", 2 * SPAN, 1),
-    "semi_carrier": ("nodes", 2 * SPAN, MAX_SEMIS),
-    "semi_entry": ("i4", 2 * SPAN, MAX_SEMIS),
+    "fulls": ("i4", 4 * SPAN, 1),
+    "full_common": ("nodes", 4 * SPAN, 1),
+    "full_carrier": ("nodes", 4 * SPAN, MAX_FULLS),
+    "full_entry": ("i4", 4 * SPAN, MAX_FULLS),
+    "semis": ("i4", 4 * SPAN, 1),
+    "semi_common": ("nodes", 4 * SPAN, 1),
+    "semi_carrier": ("nodes", 4 * SPAN, MAX_SEMIS),
+    "semi_entry": ("i4", 4 * SPAN, MAX_SEMIS),
     "branch": ("i4", MAX_SEMIS, 1),
-    # ordering.py
+    # circuit.py
     "wires": ("nodes", SPAN, 1),
     "conductance": ("f4", SPAN * SPAN, 1),
     "voltage": ("f8", SPAN, 1),
-    "current": ("f8", 2, SPAN),
+    "current": ("f8", SPAN, 1),
+    # features.py
+    "features": ("f4", "records", FEATURES),
+    "distance": ("i4", 4, SPAN),
+    "usage": ("i4", 3, SPAN),
+    "anchored": ("nodes", 2, 1),
+    # ordering.py. A layer has a row of weights for each input, and then a row of biases.
+    "move_layer_1": ("f4", FEATURES + 1, WIDE),
+    "move_layer_2": ("f4", WIDE + 1, NARROW),
+    "move_output": ("f4", NARROW, 1),
+    "position_layer": ("f4", NARROW + 1, NARROW),
+    "position_output": ("f4", NARROW + 1, OUTPUTS),
+    "hidden": ("f4", WIDE, 1),
     "score": ("f8", SPAN, 1),
-    "gain": ("nodes", SPAN, 1),
     # positions.py
     "stones": ("nodes", "positions", 2),
     "must_play": ("nodes", "positions", 1),
@@ -98,7 +110,8 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "end_move": ("i4", "positions", 1),
     "last_threat": ("i4", "positions", 1),
     "lemmas_seen": ("i4", "positions", 2),
-    "edge": ("f4", "positions", 1),
+    "guess": ("f4", "positions", 2),
+    "work": ("i4", "positions", 1),
     "to_win": ("f8", "positions", 1),
     "to_lose": ("f8", "positions", 1),
     "position_hash": ("i4", "positions", 1),

@@ -5,6 +5,8 @@ from kernels.hex.memory import MAX_OFFERS, OFFERS
 from kernels.hex.sets import Nodes
 from kernels.hex.tables import Memory
 
+_OVERHEAD = 4  # what one more case costs, in cells
+
 
 @inner
 def offer(m: Memory, item: int, region: Nodes, cost: Nodes, needed: bool) -> None:
@@ -26,7 +28,7 @@ def pick(m: Memory, cells: Nodes) -> int:
         best, best_rate = -1, 0.0
         for i in range(m.count[OFFERS]):
             answered = len(left - m.offer_region[i]) + (0.0 if count else 0.5)
-            rate = answered / (len(m.offer_cost[i] - used) + m.knob[0])
+            rate = answered / (len(m.offer_cost[i] - used) + _OVERHEAD)
             if rate > best_rate:
                 best, best_rate = i, rate
         if best < 0:

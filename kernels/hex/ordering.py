@@ -1,97 +1,119 @@
-"""Which moves to try first: those that carry the most current when each side's graph is taken as a circuit."""
+"""Which moves to try first, and how hard a position looks. A small network says; it has no part in any proof.
+
+Each move's features pass through two layers to give its score. The largest value of each unit over all the moves passes
+through one more, to give the mover's chance and the work of proving a win or a loss, all as logarithms.
+"""
 
 import math
 
+from kernels import simd
 from kernels.hex.compiling import inline, inner
-from kernels.hex.connections import UNREACHED
+from kernels.hex.features import PER_SIDE, SHARED, describe_side, put
 from kernels.hex.inferior import fill_in
-from kernels.hex.memory import MOVES, NODES, RED
+from kernels.hex.memory import BLUE, FEATURES, MOVES, NARROW, OUTPUTS, RECORDING, RED, WIDE
 from kernels.hex.sets import Nodes
 from kernels.hex.tables import Memory
 
-_TINY = 1e-9
-LAST_RESORT = 1e6  # a move of this weight is tried only when no other is left
+LAST_RESORT = 1e6  # a move that weighs this many times the best is tried only when no other is left
+TO_WIN, TO_LOSE = range(2)  # columns of `guess`
+ODDS, WORK_TO_WIN, WORK_TO_LOSE = range(3)  # the outputs for a position
+
+_TRUST = 0.6  # a move's weight is the best move's chance over its own, to this power
+_DOUBT = 3.0  # how much the odds against a result add to the work expected for it
 
 
 @inline
-def _wire(m: Memory, side: int, one: int, other: int, empty: Nodes) -> float:
-    """An empty cell is a resistor, and a group is none. A virtual connection to a terminal is a wire too."""
-    if other in m.direct[side, one]:
-        return 1.0 if one in empty and other in empty else m.knob[3]
-    return (m.knob[4] if one in empty else m.knob[5]) / (m.knob[6] + m.anchor[side, 2 * one + other])
+def share_of(weight: float) -> float:
+    """How much of a move's refutation is new work: that of a better move often refutes it too."""
+    return 1 / (0.3 + 0.7 * weight)
 
 
 @inline
-def _anchors(m: Memory, side: int, node: int) -> Nodes:
-    wires = m.direct[side, node]
-    for terminal in range(2):
-        if m.anchor[side, 2 * node + terminal] != UNREACHED:
-            wires |= terminal
-    return wires
+def _exp(power: float) -> float:
+    """Close enough to e ** power, and unlike the C library's it is the same on every machine."""
+    value = 1 + min(max(power, -12.0), 12.0) / 256
+    for _ in range(8):
+        value *= value
+    return value
 
 
-@inner
-def _circuit(m: Memory, side: int, empty: Nodes, moves: Nodes) -> float:
-    """Set each move's share of the current between the terminals, and return the conductance."""
-    span, nodes = m.count[NODES], (empty | m.groups[side]) - 0 - 1
-    lower = m.none | 0 | 1
-    m.conductance[span] = 0.0
-    for node in nodes:
-        for other in range(node):
-            m.conductance[node * span + other] = 0.0
-        m.wires[node] = _anchors(m, side, node) & lower
-        for other in m.wires[node]:
-            m.conductance[node * span + other] = _wire(m, side, node, other, empty)
-        lower |= node
-    # Take the nodes out from the last, each time wiring its neighbours to each other (the star-mesh transform).
-    for node in range(span - 1, 1, -1):
-        if node in nodes:
-            total, row, lower = _TINY, node * span, m.none
-            for other in m.wires[node]:
-                total += m.conductance[row + other]
-            for other in m.wires[node]:
-                strength = m.conductance[row + other]
-                for third in lower:
-                    m.conductance[other * span + third] += strength * m.conductance[row + third]
-                m.conductance[row + other] = strength / total
-                m.wires[other] |= lower
-                lower |= other
-    m.voltage[0], m.voltage[1] = 1.0, 0.0
-    for node in nodes:
-        voltage = 0.0
-        for other in m.wires[node]:
-            voltage += m.conductance[node * span + other] * m.voltage[other]
-        m.voltage[node] = voltage
-    whole = m.conductance[span] + _TINY
-    for cell in moves:
-        flow = 0.0
-        for other in _anchors(m, side, cell):
-            flow += _wire(m, side, cell, other, empty) * abs(m.voltage[cell] - m.voltage[other])
-        m.current[side, cell] = flow / (2 * whole)
-    return whole
-
-
-@inner
-def list_moves(m: Memory, mover: int, red: Nodes, blue: Nodes, empty: Nodes, moves: Nodes) -> float:
-    """Add the moves to their pool, best first, each with a weight of 1 or more. Return the mover's edge, about 1."""
-    mine, theirs = _circuit(m, mover, empty, moves), _circuit(m, 1 - mover, empty, moves)
-    for cell in moves:
-        m.score[cell] = m.knob[7 + mover] * m.current[mover, cell] + m.current[1 - mover, cell] + m.knob[9]
-        anchored = (m.anchor[mover, 2 * cell] != UNREACHED) | (m.anchor[mover, 2 * cell + 1] != UNREACHED)
-        m.score[cell] *= m.knob[10] if anchored else 1.0
-    # A move that captures or kills another cell is at least as good as a move there.
+@inline
+def _describe(m: Memory, position: int, empty: Nodes, moves: Nodes, row: int) -> Nodes:
+    """Write the moves' features. Return the moves whose cell no other move captures or kills."""
+    red, blue, mover = m.stones[position, RED], m.stones[position, BLUE], m.mover[position]
+    describe_side(m, mover, empty, moves, row, 0)
+    describe_side(m, 1 - mover, empty, moves, row, PER_SIDE)
+    keys, smallest, threat = m.none, 0.0, m.last_threat[position]
+    while threat:
+        keys |= m.step_needs[m.threat_step[threat]] & empty
+        smallest = max(smallest, 4 / (4 + len(m.step_carrier[m.threat_step[threat]] & empty)))
+        threat = m.threat_before[threat]
     kept = moves
-    if m.knob[11]:
-        for cell in moves:
-            if cell in kept:
-                after = fill_in(m, red | cell, blue) if mover == RED else fill_in(m, red, blue | cell)
-                for other in (after[mover] & kept) - cell:
-                    kept -= other
-                    m.score[cell] = max(m.score[cell], m.score[other])
-                m.score[cell] *= 1 + m.knob[12] * (len(after[mover] & empty) - 1)
-    start = end = m.count[MOVES]
     for cell in moves:
-        weight = m.score[cell] ** -m.knob[13] if cell in kept else LAST_RESORT * LAST_RESORT / m.score[cell]
+        after = fill_in(m, red | cell, blue) if mover == RED else fill_in(m, red, blue | cell)
+        gained = (after[mover] & empty) - cell
+        if cell in kept:
+            kept -= gained
+        shared = (
+            math.sqrt(len(gained)),
+            math.sqrt(len(gained & moves)),
+            math.sqrt(len(after[1 - mover] & empty)),
+            float(len(m.direct[RED, cell] & empty)),
+            float(len(m.direct[RED, cell] & moves)),
+            1.0 if cell in keys else 0.0,
+            smallest,
+            math.sqrt(len(moves)),
+            math.sqrt(len(empty)),
+            float(mover),
+        )
+        put(m, row, SHARED, shared)
+        row += 1
+    return kept
+
+
+@inline
+def _judge(m: Memory, moves: Nodes, row: int) -> None:
+    """Set each move's `score`, and leave the position's outputs in `hidden`."""
+    pooled = simd.splat(m.hidden, 0, NARROW)
+    for cell in moves:
+        wide = simd.load(m.move_layer_1, FEATURES * WIDE, WIDE)
+        for i in range(FEATURES):
+            wide = wide + simd.load(m.move_layer_1, i * WIDE, WIDE) * m.features[row, i]
+        simd.store(m.hidden, 0, simd.maximum(wide, 0))
+        narrow = simd.load(m.move_layer_2, WIDE * NARROW, NARROW)
+        for i in range(WIDE):
+            narrow = narrow + simd.load(m.move_layer_2, i * NARROW, NARROW) * m.hidden[i]
+        narrow = simd.maximum(narrow, 0)
+        m.score[cell] = simd.total(narrow * simd.load(m.move_output, 0, NARROW))
+        pooled = simd.maximum(pooled, narrow)
+        row += 1
+    simd.store(m.hidden, 0, pooled)
+    narrow = simd.load(m.position_layer, NARROW * NARROW, NARROW)
+    for i in range(NARROW):
+        narrow = narrow + simd.load(m.position_layer, i * NARROW, NARROW) * m.hidden[i]
+    simd.store(m.hidden, 0, simd.maximum(narrow, 0))
+    outputs = simd.load(m.position_output, NARROW * OUTPUTS, OUTPUTS)
+    for i in range(NARROW):
+        outputs = outputs + simd.load(m.position_output, i * OUTPUTS, OUTPUTS) * m.hidden[i]
+    simd.store(m.hidden, 0, outputs)
+
+
+@inner
+def list_moves(m: Memory, position: int, empty: Nodes, moves: Nodes) -> None:
+    """Add the moves to their pool, lightest first, and guess the work that a move's unseen child will take."""
+    start = end = m.count[MOVES]
+    row = start if m.count[RECORDING] else 0
+    kept = _describe(m, position, empty, moves, row)
+    _judge(m, moves, row)
+    best, shares = -math.inf, 0.0
+    for cell in kept:
+        best = max(best, m.score[cell])
+    for cell in moves:
+        weight = _exp(_TRUST * (best - m.score[cell]))
+        if cell in kept:
+            shares += share_of(weight)
+        else:
+            weight *= LAST_RESORT**3
         place = end
         while place > start and m.move_weight[place - 1] > weight:
             m.move_cell[place], m.move_weight[place] = m.move_cell[place - 1], m.move_weight[place - 1]
@@ -99,4 +121,6 @@ def list_moves(m: Memory, mover: int, red: Nodes, blue: Nodes, empty: Nodes, mov
         m.move_cell[place], m.move_weight[place] = cell, weight
         end += 1
     m.count[MOVES] = end
-    return math.pow(mine / theirs, m.knob[14]) if min(mine, theirs) > 2 * _TINY else 1.0
+    odds = m.hidden[ODDS]
+    m.guess[position, TO_WIN] = _exp(m.hidden[WORK_TO_WIN]) * (1 + _DOUBT * _exp(-odds))
+    m.guess[position, TO_LOSE] = _exp(m.hidden[WORK_TO_LOSE]) * (1 + _DOUBT * _exp(odds)) / shares

@@ -78,8 +78,7 @@ def concede(m: Memory, position: int) -> None:
         support = m.step_needs[step] | m.step_carrier[step]
         offer(m, step, support & empty, support, True)
         threat = m.threat_before[threat]
-    if m.knob[15]:
-        recall(m, side, 0, empty, m.stones[position, 1 - side] - m.given[FIXED])
+    recall(m, side, 0, empty, m.stones[position, 1 - side] - m.given[FIXED])
     fill_in(m, m.stones[position, RED], m.stones[position, BLUE])
     vulnerable = _vulnerable(m, side, empty)
     needs, carrier, common = m.none, m.none, own | empty
@@ -121,7 +120,7 @@ def _examine(m: Memory, position: int) -> None:
             return
         own, cells = m.stones[position, side], m.none if side == mover else m.must_play[position] & playable
         m.count[OFFERS] = 0
-        won = connect(m, side, own, empty, cells, int(m.knob[16 + (side == mover)]))
+        won = connect(m, side, own, empty, cells)
         if won:
             m.result[position] = derive(m, side, won, own)
         elif m.count[OFFERS]:
@@ -131,7 +130,7 @@ def _examine(m: Memory, position: int) -> None:
     moves = m.must_play[position] & playable if playable or m.last_threat[position] else empty
     if moves and not m.result[position]:
         m.first_move[position] = m.count[MOVES]
-        m.edge[position] = list_moves(m, mover, red, blue, empty, moves)
+        list_moves(m, position, empty, moves)
         m.end_move[position] = m.count[MOVES]
 
 

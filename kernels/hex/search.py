@@ -9,14 +9,17 @@ import numpy as np
 from kernels.hex.compiling import inline
 from kernels.hex.inferior import before_fill
 from kernels.hex.lemmas import learn
-from kernels.hex.memory import BLUE, DEPTH, FULL, MOVES, POSITIONS, RED, ROOT_BLUE, ROOT_MOVER, ROOT_RED, SPAN
-from kernels.hex.ordering import LAST_RESORT
+from kernels.hex.memory import ARRIVED, BLUE, DEPTH, FULL, MOVES, POSITIONS, RED, ROOT_BLUE, ROOT_MOVER, ROOT_RED, SPAN
+from kernels.hex.ordering import LAST_RESORT, TO_LOSE, TO_WIN, share_of
 from kernels.hex.positions import catch_up, concede, note, position_of
 from kernels.hex.sets import Nodes
 from kernels.hex.tables import Memory, memory_at
 from kernels.jit import kernel
 
 _ENDLESS = 1e300
+_PREJUDICE = 0.2  # how much of a move's weight still counts once its child has been seen
+_WEARINESS = 0.2  # the work spent under a move counts against it, lest one false hope take all the time
+_PATIENCE = 1.25  # a move is left only when it looks this much worse than the next, which saves switching
 
 
 @inline
@@ -42,26 +45,23 @@ def _weigh(m: Memory, position: int) -> tuple[int, float, float, float]:
     """Update the estimates. Return the best move or -1, its factors in them, and the runner-up's cost of winning."""
     best, best_factor, best_share = -1, 1.0, 1.0
     least, second, total = _ENDLESS, _ENDLESS, 0.0
-    top, rank_factor, share = 0.0, 1.0, 1.0
+    top = 0.0
     for move in range(m.first_move[position], m.end_move[position]):
         if m.move_cell[move] not in m.must_play[position]:
             continue
         if best < 0:
             top = m.move_weight[move]
-        factor = m.move_weight[move] / top
-        if factor > LAST_RESORT:
+        weight, child = m.move_weight[move] / top, m.move_child[move]
+        if weight > LAST_RESORT:
             break
-        factor *= rank_factor
-        child = m.move_child[move]
-        cost = factor * (m.to_lose[child] if child else m.knob[18] / m.edge[position])
-        total += share * (m.to_win[child] if child else m.knob[18] * m.edge[position])
+        factor, share = 1 + _PREJUDICE * (weight - 1), share_of(weight)
+        cost = factor * m.to_lose[child] if child else weight * m.guess[position, TO_WIN]
+        total += share * (m.to_win[child] if child else m.guess[position, TO_LOSE])
         if cost < least or best < 0:
             best, best_factor, best_share, least, second = move, factor, share, cost, least
         elif cost < second:
             second = cost
-        rank_factor *= m.knob[19 + m.mover[position]]
-        share *= m.knob[21]
-    m.to_win[position], m.to_lose[position] = least, total
+    m.to_win[position], m.to_lose[position] = least, total + _WEARINESS * m.work[position]
     return best, best_factor, best_share, second
 
 
@@ -72,7 +72,7 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
     Set DEPTH to -1 to start on a new root.
     """
     m = memory_at(addresses, width)
-    depth, arrived = m.count[DEPTH], False
+    depth, arrived = m.count[DEPTH], m.count[ARRIVED] != 0
     for _ in range(turns):
         if m.count[FULL] or m.count[POSITIONS] + 2 > m.room[POSITIONS] or m.count[MOVES] + SPAN > m.room[MOVES]:
             m.count[FULL] = 1
@@ -108,14 +108,16 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
             red, blue = _after(m, position, move)
             child = m.move_child[move] = position_of(m, red, blue, 1 - m.mover[position])
             arrived = False
+            for level in range(depth + 1):
+                m.work[m.line[level]] += 1
             if m.to_lose[child]:
                 continue
             m.win_bound[depth + 1] = m.lose_bound[depth + 1] = 0.0  # a first visit only sets its estimates
         else:
             arrived = True
-            m.lose_bound[depth + 1] = min(m.win_bound[depth], second * m.knob[22]) / factor
+            m.lose_bound[depth + 1] = min(m.win_bound[depth], second * _PATIENCE) / factor
             m.win_bound[depth + 1] = m.to_win[child] + (m.lose_bound[depth] - m.to_lose[position]) / share
         depth += 1
         m.line[depth] = child
-    m.count[DEPTH] = depth
+    m.count[DEPTH], m.count[ARRIVED] = depth, arrived
     return 0

@@ -40,7 +40,7 @@ class _Memory(types.Type):
 
 class _Table(types.Type):
     def __init__(self, stored: Any, columns: int) -> None:
-        self.stored, self.columns = stored, columns
+        self.dtype, self.columns = stored, columns
         self.read = {types.int32: types.int64, types.float32: types.float64}.get(stored, stored)
         super().__init__(f"Table({stored}, {columns})")
 
@@ -49,7 +49,8 @@ class _Table(types.Type):
 @register_model(_Table)
 class _PointerModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _WORD.as_pointer())
+        item = manager.lookup(kind.dtype).get_value_type() if isinstance(kind, _Table) else _WORD
+        super().__init__(manager, kind, item.as_pointer())
 
 
 @intrinsic
@@ -82,7 +83,8 @@ class _Attributes(AttributeTemplate):
 def _attribute(context: Any, builder: Any, memory: _Memory, value: Any, name: str) -> Any:
     if name not in TABLES:
         return ir.Constant(_attribute_type(memory, name).storage, None)
-    slot = builder.bitcast(builder.gep(value, [_WORD(_SLOTS[name])]), _WORD.as_pointer().as_pointer())
+    pointer = context.get_value_type(_attribute_type(memory, name))
+    slot = builder.bitcast(builder.gep(value, [_WORD(_SLOTS[name])]), pointer.as_pointer())
     address = builder.load(slot)
     address.set_metadata("invariant.load", builder.module.add_metadata([]))  # no store can move a table
     return address
@@ -96,7 +98,7 @@ def _address(context: Any, builder: Any, called: Any, args: Any) -> Any:
         index = builder.add(builder.mul(row, _WORD(table.columns)), column)
     else:
         index = context.cast(builder, args[1], kind, types.int64)
-    return builder.gep(builder.bitcast(args[0], context.get_value_type(table.stored).as_pointer()), [index])
+    return builder.gep(args[0], [index])
 
 
 def _fits(table: Any, index: Any) -> bool:
@@ -118,13 +120,13 @@ def _type_write(context: Any) -> Any:
 def _read(context: Any, builder: Any, called: Any, args: Any) -> Any:
     table = called.args[0]
     return context.cast(
-        builder, builder.load(_address(context, builder, called, args), align=4), table.stored, table.read
+        builder, builder.load(_address(context, builder, called, args), align=4), table.dtype, table.read
     )
 
 
 @lower_builtin(operator.setitem, _Table, types.Integer, types.Any)
 @lower_builtin(operator.setitem, _Table, types.BaseTuple, types.Any)
 def _write(context: Any, builder: Any, called: Any, args: Any) -> Any:
-    value = context.cast(builder, args[2], called.args[2], called.args[0].stored)
+    value = context.cast(builder, args[2], called.args[2], called.args[0].dtype)
     builder.store(value, _address(context, builder, called, args), align=4)
     return context.get_dummy_value()

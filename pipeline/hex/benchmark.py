@@ -1,15 +1,16 @@
 """What `hexdive bench hex` measures. Our times cover the search, writing the proof and checking it."""
 
 import statistics
+import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import HexdiveError
-from pipeline.hex import benzene
+from pipeline.hex.benzene import Benzene, lay_out
 from pipeline.hex.diagram import Diagram
 from pipeline.hex.job import Item
 from pipeline.hex.prover import Settings, prove
+from pipeline.hex.search import warm_up
 
 _OPENING_S = 3600.0
 
@@ -26,7 +27,7 @@ class _Timing(NamedTuple):
     peer_s: float
 
 
-def time_diagrams(items: Sequence[Item], settings: Settings, peer: Path | None) -> Iterator[str]:
+def time_diagrams(items: Sequence[Item], settings: Settings, peer: Benzene | None) -> Iterator[str]:
     timings = [_time(item, settings, peer) for item in items]
     solved = [timing for timing in timings if timing.verdict != "unknown"]
     valid, spent = sum(timing.verdict == "valid" for timing in solved), sum(timing.cpu_s for timing in timings)
@@ -53,7 +54,7 @@ def time_diagrams(items: Sequence[Item], settings: Settings, peer: Path | None) 
         yield f"  the {len(both)} that both solve: hexdive {ours_s:.2f} s, {_against(ours_s, peer_s)}"
 
 
-def time_openings(size: int, peer: Path | None) -> str:
+def time_openings(size: int, peer: Benzene | None) -> str:
     result = prove(Diagram(("." * size,) * size, top=True, bottom=True), Settings(_OPENING_S, to_move="red"))
     moves, spent = result.checked.winning_moves if result.checked else None, result.search_s + result.check_s
     if result.checked is None or moves is None:
@@ -64,7 +65,7 @@ def time_openings(size: int, peer: Path | None) -> str:
     )
     if peer is None:
         return line
-    peer_moves, peer_s = benzene.winning_moves(peer, size)
+    peer_moves, peer_s = peer.winning_moves(size)
     return f"{line}; {_against(spent, peer_s)}" + f", but it lists {len(peer_moves)} moves" * (peer_moves != moves)
 
 
@@ -72,15 +73,16 @@ def _against(ours_s: float, peer_s: float) -> str:
     return f"benzene {peer_s:.2f} s ({peer_s / max(ours_s, 1e-6):.1f} times ours)"
 
 
-def _time(item: Item, settings: Settings, peer: Path | None) -> _Timing:
+def _time(item: Item, settings: Settings, peer: Benzene | None) -> _Timing:
+    warm_up(item.diagram)
+    started = time.thread_time()
     result = prove(item.diagram, settings)
-    layout = benzene.lay_out(item.diagram) if peer else None
-    theirs = benzene.verdict(peer, layout, result.to_move, settings.seconds) if peer and layout else ("unfit", 0.0)
+    spent = time.thread_time() - started
+    layout = lay_out(item.diagram) if peer else None
+    theirs = peer.verdict(layout, result.to_move, settings.seconds) if peer and layout else ("unfit", 0.0)
     if {result.verdict, theirs[0]} == {"valid", "invalid"}:
         raise HexdiveError(
             f"{item.file}, diagram {item.place} is proved {result.verdict}, but benzene says {theirs[0]}"
         )
     sizes = result.checked.steps if result.checked else 0, len(result.proof or "")
-    return _Timing(
-        item, result.verdict, result.search_s + result.check_s, result.check_s, result.positions, *sizes, *theirs
-    )
+    return _Timing(item, result.verdict, spent, result.check_s, result.positions, *sizes, *theirs)

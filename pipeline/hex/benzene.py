@@ -69,45 +69,48 @@ def _wire(board: dict[Cell, str], terminal: str, edge: int, rows: int, columns: 
     return True
 
 
-def verdict(program: Path, layout: Layout, to_move: str, seconds: float) -> tuple[str, float]:
-    winner, spent = _solve(program, layout, seconds, f"dfpn-solve-state {'black' if to_move == 'red' else 'white'}")
-    return {"black": "valid", "white": "invalid"}.get(winner, "unknown"), spent
+class Benzene:
+    """Times are the CPU that the solving command took, without starting the program or setting up the board."""
 
+    def __init__(self, process: "subprocess.Popen[str]") -> None:
+        self._process = process
+        self._sides: set[int] = set()
 
-def winning_moves(program: Path, size: int) -> tuple[list[Cell], float]:
-    board = Layout(size, size, set(), {(r, c) for r in range(size) for c in range(size)})
-    moves, spent = _solve(program, board, 0, "dfpn-solver-find-winning black")
-    return sorted((int(move[1:]) - 1, ord(move[0]) - ord("a")) for move in moves.split()), spent
+    def verdict(self, layout: Layout, to_move: str, seconds: float) -> tuple[str, float]:
+        winner, spent = self._solve(layout, seconds, f"dfpn-solve-state {'black' if to_move == 'red' else 'white'}")
+        return {"black": "valid", "white": "invalid"}.get(winner, "unknown"), spent
 
+    def winning_moves(self, size: int) -> tuple[list[Cell], float]:
+        board = Layout(size, size, set(), {(r, c) for r in range(size) for c in range(size)})
+        moves, spent = self._solve(board, 0, "dfpn-solver-find-winning black")
+        return sorted((int(move[1:]) - 1, ord(move[0]) - ord("a")) for move in moves.split()), spent
 
-def _solve(program: Path, layout: Layout, seconds: float, command: str) -> tuple[str, float]:
-    """The reply to `command` and the CPU time that it took, without starting the program or setting up the board.
-
-    Each board gets a new process: one that had solved other boards has given a wrong verdict, with its table cleared.
-    """
-    with _started(program) as process:
-        _ask(process, f"boardsize {layout.columns} {layout.rows}")
-        _ask(process, f"param_dfpn timelimit {seconds}")
+    def _solve(self, layout: Layout, seconds: float, command: str) -> tuple[str, float]:
+        # benzene's solver keeps its old board unless both sides change length, so go by way of another size.
+        self._ask(f"boardsize {min(set(range(2, 7)) - self._sides - {layout.rows, layout.columns})}")
+        self._ask(f"boardsize {layout.columns} {layout.rows}")
+        self._sides = {layout.rows, layout.columns}
+        self._ask("dfpn-clear-tt")
+        self._ask(f"param_dfpn timelimit {seconds}")
         for r, c in itertools.product(range(layout.rows), range(layout.columns)):
             if (r, c) not in layout.empty:
-                _ask(process, f"play {'black' if (r, c) in layout.red else 'white'} {chr(ord('a') + c)}{r + 1}")
-        clock = psutil.Process(process.pid)
+                self._ask(f"play {'black' if (r, c) in layout.red else 'white'} {chr(ord('a') + c)}{r + 1}")
+        clock = psutil.Process(self._process.pid)
         before = sum(clock.cpu_times()[:2])
-        return _ask(process, command), sum(clock.cpu_times()[:2]) - before
+        return self._ask(command), sum(clock.cpu_times()[:2]) - before
 
-
-def _ask(process: "subprocess.Popen[str]", command: str) -> str:
-    assert process.stdin and process.stdout
-    with contextlib.suppress(OSError):
-        print(command, file=process.stdin, flush=True)
-    reply = "".join(itertools.takewhile(str.strip, process.stdout)).strip()
-    if not reply.startswith("="):
-        raise HexdiveError(f"the peer answered `{command}` with {reply[:200] or 'nothing'}; is it benzene's mohex?")
-    return reply[1:].strip()
+    def _ask(self, command: str) -> str:
+        assert self._process.stdin and self._process.stdout
+        with contextlib.suppress(OSError):
+            print(command, file=self._process.stdin, flush=True)
+        reply = "".join(itertools.takewhile(str.strip, self._process.stdout)).strip()
+        if not reply.startswith("="):
+            raise HexdiveError(f"the peer answered `{command}` with {reply[:200] or 'nothing'}; is it benzene's mohex?")
+        return reply[1:].strip()
 
 
 @contextlib.contextmanager
-def _started(program: Path) -> Iterator["subprocess.Popen[str]"]:
+def started(program: Path) -> Iterator[Benzene]:
     with tempfile.TemporaryDirectory() as folder:
         try:
             process = subprocess.Popen(
@@ -125,6 +128,6 @@ def _started(program: Path) -> Iterator["subprocess.Popen[str]"]:
             ) from None
         with contextlib.suppress(BrokenPipeError), process:
             try:
-                yield process
+                yield Benzene(process)
             finally:
                 process.kill()

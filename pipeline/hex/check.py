@@ -35,12 +35,12 @@ def check_run(run: Run, fault: Callable[[str], None]) -> str:
         for row in table.to_pylist():
             rows += 1
             proofs += row["proof"] is not None
-            for cause in _faults(run, row):
+            for cause in row_faults(run, row):
                 fault(f"{row['file']}, diagram {row['index']}: {cause}")
     return f"{rows:,} diagram{'s' * (rows != 1)} and {proofs:,} proof{'s' * (proofs != 1)}"
 
 
-def _faults(run: Run, row: dict[str, Any]) -> Iterator[str]:
+def row_faults(run: Run, row: dict[str, Any]) -> Iterator[str]:
     if row["proof"] is None:
         if row["verdict"] != "unknown" or any(row[name] is not None for name in _FINDINGS):
             yield "the row has a result and no proof"

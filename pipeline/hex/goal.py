@@ -5,31 +5,19 @@ import itertools
 from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
+from kernels.hex.memory import SPAN
 from pipeline.hex.diagram import DIRECTIONS, LOWER, UPPER, Cell, Diagram, Node, around
 from pipeline.hex.proof import LINK
 
 _T = TypeVar("_T")
 _Graph = list[set[int]]
+_Stretch = tuple[list[int], list[Cell]]  # of shore: its bank, if it has one, and its empty cells
 # A half turn, and the flips from left to right and from top to bottom.
 _SYMMETRIES: tuple[Callable[[int, int], Cell], ...] = (
     lambda r, c: (-r, -c),
     lambda r, c: (r, -r - c),
     lambda r, c: (-r, r + c),
 )
-
-
-def fixed_nodes(
-    diagram: Diagram, stones: frozenset[Node], ends: tuple[Node, Node]
-) -> tuple[list[Node], dict[Node, int]]:
-    """The stone that stands for each group, starting with the ends, and the number of each stone's group."""
-    names: list[Node] = []
-    number: dict[Node, int] = {}
-    for stone in [*ends, *sorted(stones, key=str)]:
-        if stone not in number or len(names) < 2:
-            for member in _component(stone, lambda node: diagram.neighbours[node] & stones):
-                number.setdefault(member, len(names))
-            names.append(stone)
-    return names, number
 
 
 class Goal:
@@ -52,7 +40,17 @@ class Goal:
         self.cells = sorted((diagram.empty if allowed is None else diagram.empty & set(allowed)) - self.played)
         self.is_whole = len(self.cells) == len(diagram.empty) and set(ends) == {UPPER, LOWER} and not self.links
 
-        self.names, self.number = fixed_nodes(diagram, self.stones, ends)
+        # Nodes are numbered: the ends, the other Red groups, Blue's holes, the cells. A group is named by one stone.
+        self.names: list[Node] = []
+        self.number: dict[Node, int] = {}
+        for stone in [*ends, *sorted(self.stones, key=str)]:
+            if stone not in self.number or len(self.names) < 2:
+                for member in _component(stone, lambda node: diagram.neighbours[node] & self.stones):
+                    self.number.setdefault(member, len(self.names))
+                self.names.append(stone)
+        self.groups = len(self.names)
+        stretches, holes = self._survey()
+        self.names += list(holes)[: SPAN - self.groups - len(self.cells)]
         self.fixed = len(self.names)
         self.number |= {cell: self.fixed + i for i, cell in enumerate(self.cells)}
         self.names += self.cells
@@ -65,7 +63,14 @@ class Goal:
         self.red = [set(others) for others in self.plain]
         for one, other in self.links:
             _link(self.red, [self.number[one]], [self.number[other]])
-        self.blue = self._blue_graph()
+        self.blue = [
+            set() if node < self.fixed else near - set(range(self.fixed)) for node, near in enumerate(self.plain)
+        ]
+        for hole in range(self.groups, self.fixed):
+            _link(self.blue, [hole], [self.number[cell] for cell in holes[self.names[hole]]])
+        for banks, cells in stretches:
+            nodes = [self.number[cell] for cell in cells]
+            _link(self.blue, banks or nodes, nodes)
 
     def route(self, start: int, end: int) -> list[Node]:
         """The diagram's nodes after `start`, up to `end`, where these two touch in Red's graph."""
@@ -108,49 +113,49 @@ class Goal:
         kept = all({image[other] for other in others} == graph[image[node]] for node, others in enumerate(graph))
         return image if kept and all(image[twin] == node for node, twin in enumerate(image)) else None
 
-    def _blue_graph(self) -> _Graph:
-        """Cells that touch or share a shore. Nodes 0 and 1 are the banks between the ends, where there are such."""
-        diagram = self.diagram
+    def _survey(self) -> tuple[list[_Stretch], dict[Node, set[Cell]]]:
+        """The stretches of the shore that holds both ends, and the empty cells on each other shore, by its name.
+
+        Without such a shore Blue has nothing to connect, and there are neither.
+        """
+        diagram, empty = self.diagram, set(self.cells)
         board = {cell: diagram.node(cell) for cell in diagram.cells}
         for row, terminal in [(-1, UPPER)] * diagram.top + [(len(diagram.rows), LOWER)] * diagram.bottom:
             board |= {(row, c): terminal for c in range(max(map(len, diagram.rows)))}
-        land = {cell: self.number[node] for cell, node in sorted(board.items()) if node in self.number}
-        graph: _Graph = [set() for _ in self.names]
-        for cell in self.cells:
-            _link(graph, [land[cell]], [land[near] for near in around(cell) if land.get(near, 0) >= self.fixed])
-
-        # An end may be in several pieces. Any other group in pieces, like a link, would let Red jump a Blue chain.
+        group = {cell: self.number[node] for cell, node in board.items() if node in self.number}
         piece: dict[Cell, Cell] = {}
-        for cell in land:
-            if land[cell] < self.fixed and cell not in piece:
-                members = _component(cell, lambda at: [near for near in around(at) if land.get(near) == land[at]])
+        for cell in group:
+            if cell not in piece:
+                members = _component(cell, lambda at: [near for near in around(at) if group.get(near) == group[at]])
                 piece |= dict.fromkeys(members, cell)
-        others = [land[cell] for cell in set(piece.values()) if land[cell] > 1]
-        seeking = not self.links and len(others) == len(set(others))
-        end_pieces = {piece[cell] for cell in piece if land[cell] < 2}
-        for shore in _shores(land):
-            marks = [land[cell] for cell in shore if land[cell] < 2]
+        # An end may be in several pieces. Any other group in pieces, like a link, would let Red jump a Blue chain.
+        others = [group[cell] for cell in set(piece.values()) if group[cell] > 1]
+        if self.links or len(others) != len(set(others)):
+            return [], {}
+        ends = {cell: number for cell, number in group.items() if number < 2}
+        shores = _shores(dict.fromkeys(sorted([*group, *empty])))
+        for shore in shores:
+            marks = [ends[cell] for cell in shore if cell in ends]
             turns = sum(a != b for a, b in itertools.pairwise(marks + marks[:1]))
-            stretches: list[list[int]] = [[land[cell] for cell in shore if land[cell] >= self.fixed]]
-            if seeking and turns == 2 and end_pieces <= {piece.get(cell) for cell in shore}:
-                seeking, stretches = False, self._stretches([land[cell] for cell in shore])
-            for stretch in stretches:
-                _link(graph, stretch, stretch)
-        return graph
+            if turns == 2 and {piece[cell] for cell in ends} <= {piece.get(cell) for cell in shore}:
+                shores.remove(shore)
+                holes = enumerate((empty.intersection(other) for other in shores), 1)
+                return _stretches(shore, ends, empty), {f"H{i}": cells for i, cells in holes if len(cells) > 1}
+        return [], {}
 
-    def _stretches(self, shore: list[int]) -> list[list[int]]:
-        """The cells from each end on a shore to the next, with the bank if those are different ends."""
-        start = next(i for i, node in enumerate(shore) if node < 2)
-        stretches: list[list[int]] = [[]]
-        last = shore[start]
-        for node in shore[start + 1 :] + shore[: start + 1]:
-            if node >= self.fixed:
-                stretches[-1].append(node)
-            elif node < 2:
-                stretches[-1] += [last] * (node != last)
-                stretches.append([])
-                last = node
-        return stretches
+
+def _stretches(shore: list[Cell], ends: dict[Cell, int], empty: set[Cell]) -> list[_Stretch]:
+    """From each end on a shore to the next. Between two different ends the stretch is a bank."""
+    start = next(i for i, cell in enumerate(shore) if cell in ends)
+    stretches: list[_Stretch] = []
+    last, cells = ends[shore[start]], []
+    for cell in shore[start + 1 :] + shore[: start + 1]:
+        if cell in empty:
+            cells.append(cell)
+        elif cell in ends:
+            stretches.append(([ends[cell]] * (ends[cell] != last), cells))
+            last, cells = ends[cell], []
+    return stretches
 
 
 def _link(graph: _Graph, some: Collection[int], others: Collection[int]) -> None:

@@ -50,7 +50,8 @@ def format_hdg(diagram: Diagram, *, title: bool = True) -> str:
     lines = [line[margin:] for line in lines]
     above = [_edge(lines[0])] if diagram.top else []
     below = [_edge(lines[-1])] if diagram.bottom else []
-    heading = ["; " + " ".join(diagram.title.split())] if title and diagram.title else []
+    words = "".join(letter if letter.isprintable() else " " for letter in diagram.title).split()
+    heading = ["; " + " ".join(words)] if title and words else []
     return "\n".join([*heading, *above, *lines, *below]) + "\n"
 
 

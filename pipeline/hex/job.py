@@ -115,7 +115,7 @@ class ProveJob(Job):
     def prepare(self) -> None:
         warm_up()
         for item in self._items:
-            if len(item.diagram.cells) > 62:  # a smaller one always fits the narrowest kernel
+            if len(item.diagram.cells) > 56:  # a smaller one fits the narrowest kernel
                 warm_up(item.diagram)
 
     def play(self, numbers: np.ndarray) -> Iterator[Rows]:
@@ -123,7 +123,9 @@ class ProveJob(Job):
             item, started = self._items[number], time.thread_time()
             result = prove(item.diagram, self._settings)
             checked = result.checked
-            files = {f"proofs/{number + 1:05}{SUFFIX}": result.proof.encode()} if result.proof else {}
+            # A proof of only part of what was asked must never be mistaken for the one that a retry writes.
+            partial = f"-part-{checked.steps}-{len(checked.claims)}" if checked and result.gave_up else ""
+            files = {f"proofs/{number + 1:05}{partial}{SUFFIX}": result.proof.encode()} if result.proof else {}
             row = {
                 "item": number,
                 "file": item.file,

@@ -140,7 +140,7 @@ class Claim(NamedTuple):
 
 def proof_text(diagram: Diagram, claims: Sequence[Claim], to_move: Side = "blue") -> str:
     numbers = {step: f"#{number}" for number, step in enumerate(in_order(claim.step for claim in claims), 1)}
-    lines = [f"{number} {_step_text(step, numbers)}" for step, number in numbers.items()]
+    lines = [f"{number} {step_text(step, numbers)}" for step, number in numbers.items()]
     lines += [claim_text(claim.word, claim.cell, claim.move, numbers[claim.step]) for claim in claims]
     return document(diagram, to_move, lines)
 
@@ -172,7 +172,7 @@ def _names(mask: int) -> str:
     return " ".join(map(name_of, cells_of(mask)))
 
 
-def _step_text(step: Step, numbers: dict[Step, str]) -> str:
+def step_text(step: Step, numbers: dict[Step, str]) -> str:
     if step.rule == "cases":
         clauses: list[str] = []
         must_play = -1

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pipeline.errors import InputError
 from pipeline.hex.checker import Checked, check_text
@@ -11,10 +11,10 @@ from pipeline.hex.diagram import Cell, Diagram, Side
 from pipeline.hex.extract import Extract
 from pipeline.hex.goal import Goal
 from pipeline.hex.proof import claim_text, document
-from pipeline.hex.search import Answer, Search, warm_up
+from pipeline.hex.search import Answer, Search
 
 # Names the proofs that the search finds, and so is part of a run's identity. A test says when it must change.
-SIGNATURE = "0"
+SIGNATURE = "5ca11159c149"
 MIN_MEMORY_MB, MAX_MEMORY_MB = 16, 65536
 
 _Found = tuple[str, Cell | None, Answer]  # a claim's word, its cell, and its proof
@@ -41,7 +41,7 @@ class Result:
     """Every finding is the checker's, read from `proof`. `gave_up` is `time` or `memory` if a question is left open."""
 
     to_move: Side
-    proof: str | None
+    proof: str | None = field(repr=False)
     checked: Checked | None
     gave_up: str | None
     positions: int
@@ -54,9 +54,8 @@ class Result:
 
 
 def prove(diagram: Diagram, settings: Settings | None = None) -> Result:
-    warm_up(diagram)
+    inquiry = _Inquiry(diagram, settings or Settings())  # this may compile, which is not the diagram's time
     started = time.thread_time()
-    inquiry = _Inquiry(diagram, settings or Settings())
     text = inquiry.run()
     searched = time.thread_time()
     checked = check_text(text, "the search's own proof") if text else None

@@ -8,7 +8,7 @@ from pipeline.hex.diagram import Cell, Diagram
 from pipeline.hex.hdg import MAX_DIAGRAMS, Entry
 from pipeline.textfile import parse_json
 
-SCRIPT = re.compile(r"""^[^;\n]{0,200}?\bpuzzle_data\s{0,200}=\s{0,200}(['"`])""", re.MULTILINE)
+SCRIPT = re.compile(r"""\bpuzzle_data\s{0,200}=\s{0,200}(['"`])(?=[\s\\]{0,200}\[)""")
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{},]|[^\s"\[\]{},]+')
 _LETTERS = 26
 _LISTS = ("hexes", "blackstones", "whitestones", "arrowsUp", "arrowsDown", "arrowsLeft", "arrowsRight")

@@ -11,16 +11,17 @@ import numpy as np
 from kernels.hex import memory as layout
 from kernels.hex.search import advance
 from pipeline.errors import HexdiveError
-from pipeline.hex.diagram import LOWER, UPPER, Cell, Diagram, Side
-from pipeline.hex.goal import Goal, fixed_nodes
+from pipeline.hex.diagram import Cell, Diagram, Side
+from pipeline.hex.goal import Goal
+from pipeline.hex.weights import Weights, shipped_weights
 from pipeline.textfile import MEGABYTE
 
 SIDES: tuple[Side, Side] = ("red", "blue")
 _SLICE_S = 0.02
+_FIXED_TURNS = 256  # a slice under a limit on positions, which must not depend on the clock
 # The size of each pool, for each position that the search has room for.
-_SHARES = {"positions": 1, "steps": 6, "words": 32, "moves": 8, "threats": 4, "lemmas": 1}
+_SHARES = {"positions": 1, "steps": 3, "words": 14, "moves": 10, "threats": 3, "lemmas": 0.5}
 _MAX_POSITIONS = 60_000_000  # words are numbered with 31 bits
-KNOBS = [2, 128, 12, 2, 0.5, 2, 1, 1, 1, 0.01, 1, 1, 0, 1, 0, 1, 4, 4, 1, 1.3, 1.3, 0.8, 1.5]
 
 
 class Answer(NamedTuple):
@@ -31,8 +32,7 @@ class Answer(NamedTuple):
 
 def warm_up(diagram: Diagram | None = None) -> None:
     """Compile or load the kernel that this diagram needs; by default, the one for up to about 60 empty cells."""
-    nodes = len(diagram.empty) + len(fixed_nodes(diagram, diagram.stones, (UPPER, LOWER))[0]) if diagram else 0
-    _load(_words(nodes))
+    _load(_words(len(Goal(diagram).names) if diagram else 0))
 
 
 @functools.cache
@@ -46,16 +46,18 @@ def _words(nodes: int) -> int:
 
 
 class Search:
-    """Lemmas are kept from one question to the next."""
+    """Lemmas are kept from one question to the next. `recording` keeps every move's features, for training."""
 
-    def __init__(self, goal: Goal, memory_mb: float) -> None:
+    def __init__(self, goal: Goal, memory_mb: float, weights: Weights | None = None, recording: bool = False) -> None:
         self.goal, self.words = goal, _words(len(goal.names))
-        self.tables = self._allocate(memory_mb)
+        self.tables = self._allocate(memory_mb, recording)
         self._addresses = np.array([table.ctypes.data for table in self.tables.values()], np.int64)
         self._count = self.tables["count"]
         self._count[[layout.STEPS, layout.POSITIONS, layout.MOVES, layout.THREATS]] = 1
         self._count[layout.NODES] = len(goal.names)
-        self.tables["knob"][: len(KNOBS)] = KNOBS
+        self._count[layout.RECORDING] = recording
+        for name, values in (weights or shipped_weights()).items():
+            self.tables[name][:] = values.ravel()
         self._store("given", layout.FIXED, range(goal.fixed))
         self._store("given", layout.CELLS, range(goal.fixed, len(goal.names)))
         for row, graph in ((layout.RED, goal.red), (layout.BLUE, goal.blue), (layout.PLAIN, goal.plain)):
@@ -75,24 +77,36 @@ class Search:
         return bool(self._count[layout.FULL])
 
     def ask(
-        self, to_move: Side, stop: Callable[[], bool], red: Collection[Cell] = (), blue: Collection[Cell] = ()
+        self,
+        to_move: Side,
+        stop: Callable[[], bool],
+        red: Collection[Cell] = (),
+        blue: Collection[Cell] = (),
+        most: int | None = None,
     ) -> Answer | None:
-        """Who wins with these stones added? None if memory ran out, or `stop` said so first."""
-        stones = [{self.goal.number[cell] for cell in cells} for cells in (red, blue)]
-        self._store("given", layout.ROOT_RED, stones[layout.RED] | set(range(self.goal.fixed)))
-        self._store("given", layout.ROOT_BLUE, stones[layout.BLUE] | {0, 1})
-        self._count[layout.ROOT_MOVER], self._count[layout.DEPTH] = SIDES.index(to_move), -1
-        step, turns = 0, 8
+        """Who wins with these stones added? None once memory is full, `stop` says so or `most` positions pass."""
+        self.start(to_move, red, blue)
+        step, turns, before = 0, 2, self.positions
         while not step:
-            if self.is_full or stop():
+            if self.is_full or stop() or (most is not None and self.positions - before >= most):
                 return None
             started = time.perf_counter()
-            step = advance(self._addresses, (0,) * self.words, turns)
+            step = self.advance(turns if most is None else _FIXED_TURNS)
             turns = turns * 2 if time.perf_counter() - started < _SLICE_S / 2 else max(turns // 2, 1)
         side = int(self.tables["step_goal"][step]) & 1
         needs = self.masks("step_needs", [step])[0]
         lacking = [cell for cell in self.goal.cells if needs >> self.goal.number[cell] & 1]
         return Answer(SIDES[side], next((cell for cell in lacking if cell not in (red, blue)[side]), None), step)
+
+    def start(self, to_move: Side, red: Collection[Cell] = (), blue: Collection[Cell] = ()) -> None:
+        number, groups, fixed = self.goal.number, self.goal.groups, self.goal.fixed
+        self._store("given", layout.ROOT_RED, {*range(groups), *(number[cell] for cell in red)})
+        self._store("given", layout.ROOT_BLUE, {0, 1, *range(groups, fixed), *(number[cell] for cell in blue)})
+        self._count[layout.ROOT_MOVER], self._count[layout.DEPTH] = SIDES.index(to_move), -1
+
+    def advance(self, turns: int) -> int:
+        """The step that settles the question, or 0."""
+        return advance(self._addresses, (0,) * self.words, turns)
 
     def spare_move(self, step: int, taken: Collection[Cell] = ()) -> Cell | None:
         """A first move for a winner who needs none: an extra stone never hurts, and is best in the carrier."""
@@ -109,13 +123,14 @@ class Search:
         mask = sum(1 << node for node in nodes).to_bytes(8 * self.words, "little")
         self.tables[table][row * self.words : (row + 1) * self.words] = np.frombuffer(mask, np.uint64)
 
-    def _allocate(self, memory_mb: float) -> dict[str, np.ndarray]:
+    def _allocate(self, memory_mb: float, recording: bool) -> dict[str, np.ndarray]:
         """Tables in one block of zeros. The system supplies a page only when the search first touches it."""
         kinds = {"nodes": ("u8", self.words), "lemmas": ("u8", layout.BLOCK // 64)}
 
         def sizes(positions: int) -> tuple[dict[str, int], list[tuple[str, np.dtype, int]]]:
-            pools = {pool: share * positions + 2 * layout.STEP_MARGIN for pool, share in _SHARES.items()}
+            pools = {pool: int(share * positions) + 2 * layout.STEP_MARGIN for pool, share in _SHARES.items()}
             pools["slices"] = 2 * len(self.goal.names) * (pools["lemmas"] // layout.BLOCK + 1)
+            pools["records"] = pools["moves"] if recording else layout.SPAN
             shapes = []
             for name, (kind, rows, columns) in layout.TABLES.items():
                 dtype, items = kinds.get(kind, (kind, 1))

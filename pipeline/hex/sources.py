@@ -18,7 +18,7 @@ def read_entries(source: Source) -> list[Entry]:
 
 
 def parse_entries(text: str, name: str) -> list[Entry]:
-    puzzles = text.lstrip().startswith(("[", "{")) or ("puzzle_data" in text and SCRIPT.search(text))
+    puzzles = name.lower().endswith(".json") or text.lstrip().startswith(("[", "{")) or SCRIPT.search(text)
     entries = parse_puzzles(text, name) if puzzles else parse_hdg(text, name)
     if not entries:
         raise InputError("holds no diagram", name)

@@ -13,7 +13,7 @@ from pipeline.hex.checker.rules import CUT, RED_GOAL, Fact, Facts
 from pipeline.textfile import MEGABYTE, Source, read_text, source_name
 
 VERSION = 1
-MAX_FILE = 1024 * MEGABYTE
+MAX_FILE = 512 * MEGABYTE
 _MAX_LINE = 100_000
 _MAX_DRAWING = 66
 
@@ -42,7 +42,7 @@ class Checked:
     steps: int = 0
     verdict: str = ""
     # By (word, cell): the winner's first move, if any, and the step. The verdict's cell is None.
-    claims: dict[tuple[str, Cell | None], tuple[Cell | None, Fact]] = field(default_factory=dict)
+    claims: dict[tuple[str, Cell | None], tuple[Cell | None, Fact]] = field(default_factory=dict, repr=False)
 
     @property
     def move(self) -> Cell | None:
@@ -83,9 +83,9 @@ def check_text(text: str, name: str = "proof") -> Checked:
     def content() -> Iterator[str]:
         nonlocal number, title
         for number, line in enumerate(text.split("\n"), 1):  # noqa: B007
+            line, _, comment = line.partition(";")
             if len(line) > _MAX_LINE:
                 raise Fault(f"the line is past the limit of {_MAX_LINE:,} characters")
-            line, _, comment = line.partition(";")
             title = title or comment.strip()
             if line and not line.isspace():
                 yield line.lower()

@@ -38,6 +38,7 @@ class Board:
             for turn in range(6):
                 self.red[node] |= self.at.get(_beside(cell, turn), 0) & ~node
         self.blue = {node: others & self.empty for node, others in self.red.items()}
+        self.shores = LEFT | RIGHT  # the nodes that Blue holds from the start
         self._add_shores()
 
     def cells_in(self, nodes: int) -> list[Cell]:
@@ -67,10 +68,10 @@ class Board:
         return True
 
     def _add_shores(self) -> None:
-        """Blue owns the holes and the outside, so cells on one shore are joined for Blue.
+        """Blue owns the holes and the outside, so each shore is a Blue node: H1, H2 and so on.
 
-        The first shore that passes all the upper groups and then all the lower ones is parted at them. The stretch
-        from upper to lower becomes L and the stretch back becomes R, so that a chain from L to R separates them.
+        But the first shore that passes all the upper groups and then all the lower ones is parted at them. The stretch
+        from upper to lower becomes R and the stretch back becomes L, so that a chain from L to R separates them.
         """
         groups = self._terminal_groups()
         parted = False
@@ -79,13 +80,16 @@ class Board:
             met = [groups[shore[i]] for i in stops]
             changes = sum(met[i - 1][0] != met[i][0] for i in range(len(met)))
             if parted or changes != 2 or set(met) != set(groups.values()):
-                self._link(shore, 0)
+                hole = self.node[f"h{self.shores.bit_count() - 1}"] = 1 << len(self.node)
+                self.shores |= hole
+                self.blue[hole] = 0
+                self._link(shore, hole)
                 continue
             parted = True
             for i, stop in enumerate(stops):
                 start = stops[i - 1]
                 stretch = shore[start:stop] if start < stop else shore[start:] + shore[:stop]
-                self._link(stretch, {"AV": LEFT, "VA": RIGHT}.get(met[i - 1][0] + met[i][0], 0))
+                self._link(stretch, {"AV": RIGHT, "VA": LEFT}.get(met[i - 1][0] + met[i][0], 0))
 
     def _link(self, stretch: list[Cell], bank: int) -> None:
         nodes = sum({self.at[cell] for cell in stretch}) & self.empty | bank

@@ -70,7 +70,7 @@ class Facts:
 
     def _join(self, side: str, words: list[str], needs: int) -> Fact:
         board = self.board
-        graph, own = (board.red, board.stones) if side == "red" else (board.blue, LEFT | RIGHT)
+        graph, own = (board.red, board.stones) if side == "red" else (board.blue, board.shores)
         usable = own | board.empty
         start = here = carrier = shared = 0
         parts = []

@@ -68,7 +68,7 @@ class Lemmas:
                 labels[part], links[part] = self.known[part].label, self.known[part].links
             else:
                 labels[part], links[part] = self._new_label(lines), _links_of(part, links)
-                lines[labels[part]] = proof._step_text(part, labels)
+                lines[labels[part]] = proof.step_text(part, labels)
         assert step.ends
         return self.adopt(Lemma(labels[step], step.ends, step.needs_mask, step.carrier_mask, links[step]), lines)
 

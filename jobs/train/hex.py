@@ -1,0 +1,29 @@
+"""`hexdive train hex`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def train(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the weights.")] = Path("hex-weights.npz"),
+    diagrams: Annotated[
+        int, typer.Option(metavar="N", min=1, max=50_000, help="Random diagrams to learn from.")
+    ] = 1600,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Decides the diagrams.")] = 0,
+    jobs: Annotated[
+        int | None, typer.Option("-j", "--jobs", metavar="N", min=1, max=4096, help="Workers. [default: all CPUs]")
+    ] = None,
+) -> None:
+    """Make the weights that order the Hex search's moves."""
+    from pipeline.errors import InputError
+    from pipeline.hex.training import rounds
+    from pipeline.hex.weights import save_weights
+    from pipeline.terminal import messages
+
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError("--out must name a file in a folder that exists", out)
+    for weights, report in rounds.train(diagrams, seed, jobs):
+        save_weights(weights, out)
+        messages.print(report)

@@ -1,0 +1,1 @@
+"""Making the weights that order the search, from diagrams drawn at random."""

@@ -1,0 +1,96 @@
+"""What the kernel works out about one position, read from its tables and compared with plain twins."""
+
+import random
+
+import numpy as np
+import pytest
+
+from kernels.hex.memory import BLUE, FEATURES, MAX_FULLS, RED, SPAN
+from pipeline.hex.goal import Goal
+from pipeline.hex.search import Search
+from pipeline.hex.training import lessons
+from pipeline.hex.training.network import forward
+from pipeline.hex.weights import shipped_weights
+from tests.pipeline.hex.naive import Game, random_diagram
+
+ROOT = 1
+
+
+def examine(diagram, to_move):
+    """A search that has looked at its root and nothing else."""
+    search = Search(Goal(diagram), 16, recording=True)
+    search.start(to_move)
+    search.advance(1)
+    return search
+
+
+def nodes(search, table, row):
+    mask = search.masks(table, [row])[0]
+    return [node for node in range(len(search.goal.names)) if mask >> node & 1]
+
+
+def cells(search, table, row):
+    return [search.goal.names[node] for node in nodes(search, table, row) if node >= search.goal.fixed]
+
+
+def open_positions(count):
+    rng = random.Random(11)
+    searches = (examine(lessons.random_diagram(rng), "blue") for _ in range(count))
+    found = [search for search in searches if search.tables["end_move"][ROOT]]
+    assert len(found) > count / 4
+    return found
+
+
+def test_filling_in_changes_the_winner_for_neither_mover():
+    rng, filled = random.Random(12), 0
+    for _ in range(500):
+        diagram = random_diagram(rng)
+        search, game = examine(diagram, "red"), Game(diagram)
+        red, blue = (cells(search, "stones", 2 * ROOT + side) for side in (RED, BLUE))
+        filled += len(red) + len(blue)
+        assert [game.red_wins(mover, red, blue) for mover in ("red", "blue")] == list(
+            map(game.red_wins, ("red", "blue"))
+        )
+    assert filled > 1000
+
+
+def test_every_move_outside_the_must_play_region_loses():
+    rng, cut_out = random.Random(13), 0
+    for _ in range(400):
+        diagram = random_diagram(rng, 12)
+        search, game = examine(diagram, "blue"), Game(diagram)
+        red, blue = (cells(search, "stones", 2 * ROOT + side) for side in (RED, BLUE))
+        for cell in diagram.empty - {*red, *blue, *cells(search, "must_play", ROOT)}:
+            cut_out += 1
+            assert game.red_wins("red", red, [*blue, cell])
+    assert cut_out > 30
+
+
+def test_voltages_solve_kirchhoffs_equations():
+    for search in open_positions(40):
+        tables, size = search.tables, len(search.goal.names)
+        groups = nodes(search, "groups", RED)  # Red's circuit is the last one solved, as Blue is to move
+        taken = {*nodes(search, "stones", 2 * ROOT + RED), *nodes(search, "stones", 2 * ROOT + BLUE)}
+        inner = [node for node in range(2, size) if node in groups or node not in taken]
+        wires = np.zeros((size, size))
+        for node in inner:
+            for terminal in range(2):
+                if tables["fulls"][slot := 4 * node + terminal]:
+                    strength = (6 if node in groups else 2) / (1 + len(nodes(search, "full_carrier", slot * MAX_FULLS)))
+                    wires[node, terminal] = strength
+            for other in nodes(search, "direct", RED * SPAN + node):
+                wires[node, other] = 2 if node in groups or other in groups else 1
+        laplacian = np.diag(wires.sum(1) + 1e-12) - wires
+        expected = np.linalg.solve(laplacian[np.ix_(inner, inner)], wires[inner, 0])
+        assert tables["voltage"][inner] == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_network_is_the_one_that_was_trained():
+    for search in open_positions(40):
+        start, end = search.tables["first_move"][ROOT], search.tables["end_move"][ROOT]
+        features = search.tables["features"].reshape(-1, FEATURES)[start:end]
+        twin = forward(shipped_weights(), features, np.array([end - start]))
+        assert search.tables["score"][np.sort(search.tables["move_cell"][start:end])] == pytest.approx(
+            twin.scores, abs=1e-3
+        )
+        assert search.tables["hidden"][:4] == pytest.approx(twin.outputs[0], abs=1e-3)
