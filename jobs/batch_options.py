@@ -1,5 +1,6 @@
 """What the three batch commands share: their flags, and running a job with its closing summary."""
 
+import _thread
 import contextlib
 import functools
 import inspect
@@ -8,10 +9,12 @@ import re
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
+import pyarrow as pa
 import typer
 
 from pipeline.batch import Job, Options, Run, run_batch, summary
@@ -21,6 +24,7 @@ from pipeline.batch.tables import skip_pandas
 from pipeline.errors import InputError
 from pipeline.terminal import messages, printable
 
+_CTRL_C_SECONDS, _TERM_SECONDS = 1.7, 10.0
 _SHARD_SUMMARY_ROWS = 10**8  # the most that all shards together read for summaries of an unfinished run
 
 
@@ -101,6 +105,7 @@ def batch_command(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def wrapper(**values: Any) -> None:
         skip_pandas()
+        pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps tens of megabytes that it has finished with
         options = _options(**{name: values.pop(name) for name in shared})
         command(**values, batch=options)
 
@@ -139,6 +144,8 @@ def _stopping_at_once(again: str) -> Iterator[None]:
 
     def interrupt(number: int, _frame: object) -> None:
         received.append(number)
+        if len(received) == 1:
+            _thread.start_new_thread(_leave_after, (number,))
         if len(received) == 1 or number == signal.SIGINT:  # Slurm may send its SIGTERM twice
             raise KeyboardInterrupt
 
@@ -159,3 +166,9 @@ def _stopping_at_once(again: str) -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def _leave_after(number: int) -> None:
+    """Leave even if a library swallows the interrupt or the disk hangs. The store is safe under any kill."""
+    time.sleep(_CTRL_C_SECONDS if number == signal.SIGINT else _TERM_SECONDS)
+    os._exit(128 + number)

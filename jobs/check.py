@@ -10,6 +10,7 @@ from jobs import shell
 from pipeline import textfile
 from pipeline.batch import Run, hooks
 from pipeline.batch.manifest import Damaged
+from pipeline.batch.tables import skip_pandas
 from pipeline.batch.verify import verify
 from pipeline.errors import InputError
 from pipeline.terminal import messages, printable, results
@@ -24,6 +25,7 @@ def check(
     paths: Annotated[list[Path], typer.Argument(metavar="RUN|FILE...", help="Runs, proofs, replays or logs.")],
 ) -> None:
     """Verify stored games and proofs from the rules alone."""
+    skip_pandas()
     raise typer.Exit(max([_check(path) for path in paths]))
 
 

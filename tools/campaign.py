@@ -17,6 +17,7 @@ import tempfile
 import time
 import uuid
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -27,13 +28,14 @@ import pyarrow.parquet as pq
 import typer
 
 from pipeline.batch import Run
+from pipeline.hex.sources import TEMPLATES
 from pipeline.machine import cpu_name
 
 SCRIPTS = Path(sys.executable).parent
 MARK = "HEXDIVE_CAMPAIGN"
 WORKLOADS = {
     "dive": ["run-dive", "--seed", "7", "-n", "40000", "--policy", "classic", "--replay-above", "20000"],
-    "cachex": ["run-cachex", "greedy", "shallow", "./agent.py", "--seed", "7", "--size", "5", "--games", "40"],
+    "cachex": ["run-cachex", "greedy", "shallow", "./agent.py", "--seed", "7", "--size", "5", "--games", "60"],
     "hex": ["hexdive", "prove", "diagrams.hdg", "--time", "600"],
 }
 WRITERS = {
@@ -114,7 +116,7 @@ class Campaign:
             if time.monotonic() > until and (not aimed or self._is_writing(out, processes)):
                 time.sleep(self.luck.uniform(0, 0.003))
                 return
-            time.sleep(0.001 if time.monotonic() > until else 0.02)
+            time.sleep(0.003 if time.monotonic() > until else 0.02)
 
     def _is_writing(self, out: Path, processes: list[subprocess.Popen[bytes]]) -> bool:
         return any(any(out.glob(f"work/turns/*@{process.pid}@*")) for process in processes)
@@ -133,6 +135,7 @@ class Campaign:
         (os.killpg if blow in ("kill -9 of the group", "Ctrl-C") else os.kill)(process.pid, number)
         if process.wait():
             self.blows[blow] += 1
+            process.returncode = -number  # Python reports a Ctrl-C in its own start-up as a failure
         if number != signal.SIGKILL:
             self.slowest_stop = max(self.slowest_stop, time.monotonic() - started)
 
@@ -177,11 +180,35 @@ class Campaign:
     def _disturb_upkeep(self, words: list[str | Path], out: Path, reference: Run, *tables: Tables) -> Tables:
         process = self.start("hexdive", *words)
         while process.poll() is None and not self._is_writing(out, [process]):
-            time.sleep(0.001)
+            time.sleep(0.003)
         time.sleep(self.luck.uniform(0, 0.05))
         process.kill()
         self.blows[f"kill -9 of hexdive {words[0]}"] += process.wait() == -signal.SIGKILL
         return self.inspect(out, reference, *tables)
+
+
+def wage(game: str, kills: int, seed: int) -> Campaign:
+    """One game's share. Its folder is kept if anything goes wrong."""
+    campaign = Campaign(Path(tempfile.mkdtemp(prefix="hexdive-campaign-")), random.Random(f"{game} {seed}"))
+    (campaign.home / "agent.py").write_text(AGENT)
+    (campaign.home / "diagrams.hdg").write_text("\n\n".join([TEMPLATES.read_text()] * 12))
+    command, out = WORKLOADS[game], campaign.home / "undisturbed"
+    try:
+        campaign.finish(campaign.start(*command, "--out", out, "-j", "1"))
+        while campaign.blows.total() < kills:
+            # Blows are timed by what a command with nothing to do takes now, so that a busy machine gets as far.
+            started = time.monotonic()
+            campaign.finish(campaign.start(*command, "--out", out))
+            campaign.round(command, Run(out), 2.5 * (time.monotonic() - started), kills)
+            print(f"{game}: {campaign.blows.total()} of {kills} kills", file=sys.stderr)
+    except SystemExit as failure:
+        print(failure, file=sys.stderr)  # at once, as the other games go on
+        raise
+    finally:
+        for process in campaign.alive():
+            process.kill()
+    shutil.rmtree(campaign.home)
+    return campaign
 
 
 def main(
@@ -190,30 +217,17 @@ def main(
     game: Annotated[list[str] | None, typer.Option(help="dive, cachex or hex. [default: all]")] = None,
 ) -> None:
     """Kill the batch commands at random moments, and compare what they store with an undisturbed run."""
-    campaign = Campaign(Path(tempfile.mkdtemp(prefix="hexdive-campaign-")), random.Random(seed))
-    (campaign.home / "agent.py").write_text(AGENT)
-    templates = (Path(__file__).parents[1] / "pipeline/hex/templates.hdg").read_text()
-    (campaign.home / "diagrams.hdg").write_text("\n\n".join([templates] * 4))
-    try:
-        games = game or list(WORKLOADS)
-        for place, name in enumerate(games, 1):
-            command, out = WORKLOADS[name], campaign.home / name
-            campaign.finish(campaign.start(*command, "--out", out, "-j", "1"))
-            started = time.monotonic()
-            campaign.finish(campaign.start(*command, "--out", out))
-            start_up = time.monotonic() - started  # blows are timed by this, so that a slow machine gets past it
-            quota = -(-kills * place // len(games))
-            while campaign.blows.total() < quota:
-                campaign.round(command, Run(out), 3 * start_up, quota)
-                print(f"{name}: {campaign.blows.total()} kills so far", file=sys.stderr)
-    finally:
-        for process in campaign.alive():
-            process.kill()
-    print(f"{campaign.blows.total()} kills on {cpu_name()}: no row lost, doubled or changed, and no process left.")
-    for label, count in [*sorted(campaign.blows.items()), *sorted(campaign.notes.items())]:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
+    games = game or list(WORKLOADS)
+    if unknown := set(games) - set(WORKLOADS):
+        raise typer.BadParameter(f"there is no game {min(unknown)}")
+    with ThreadPoolExecutor(len(games)) as threads:
+        campaigns = list(threads.map(lambda name: wage(name, -(-kills // len(games)), seed), games))
+    blows, notes = sum((c.blows for c in campaigns), Counter()), sum((c.notes for c in campaigns), Counter())
+    print(f"{blows.total()} kills on {cpu_name()}: no row lost, doubled or changed, and no process left.")
+    for label, count in [*sorted(blows.items()), *sorted(notes.items())]:
         print(f"{count:6}  {label}")
-    print(f"The slowest stop after Ctrl-C or SIGTERM took {campaign.slowest_stop:.2f} s.")
-    shutil.rmtree(campaign.home)
+    print(f"The slowest stop after Ctrl-C or SIGTERM took {max(c.slowest_stop for c in campaigns):.2f} s.")
 
 
 if __name__ == "__main__":

@@ -209,6 +209,20 @@ def hex_proof(_: Path) -> Target:
     return Target([proof.encode() for proof in proofs if proof and len(proof) < 3000], use)
 
 
+@target
+def hex_progress(_: Path) -> Target:
+    from pipeline.hex.manual.progress import MAX_FILE, format_progress, parse_progress
+    from pipeline.hex.sources import parse_diagram
+
+    sample = (Path(__file__).parents[1] / "tests/pipeline/hex/manual/version-1.progress").read_text()
+    diagram = parse_diagram(sample.partition("\ndiagram\n")[2].partition("steps\n")[0])
+
+    def use(path: Path) -> None:
+        format_progress(*parse_progress(textfile.read_text(path, MAX_FILE), str(path), diagram))
+
+    return Target([sample.encode()], use)
+
+
 def _part_of_a_run(folder: Path, name: str) -> Target:
     """A harmed file must be refused, or else give the very same rows."""
     from pipeline.batch import Run

@@ -22,7 +22,7 @@ _TICK_SECONDS = 0.1
 _WORTH_A_POOL_SECONDS = 1.0  # about what starting a worker takes
 _START_ATTEMPTS = 5
 _JOIN_SECONDS = 10.0
-_BACKLOG = 16
+_BACKLOG = 4
 
 
 class Crew:

@@ -12,7 +12,7 @@ from pipeline.batch.store import Store
 from pipeline.batch.tables import column, conform, select
 
 _WRITE_SECONDS = (1.0, 60.0)
-_WRITE_BYTES = 8 << 20
+_WRITE_BYTES = 6 << 20
 
 
 class Intake:
@@ -47,6 +47,7 @@ class Intake:
         self._store.put(*(pa.concat_tables(parts) if parts else None for parts in (self._main, self._best)))
         self._main, self._best, self._bytes, self._written = [], [], 0, time.monotonic()
         self._store.settle(wait=wait)
+        pa.default_memory_pool().release_unused()
 
 
 class InOrder:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pipeline.batch.numbers import Numbers
 
 CHUNK_SECONDS = 0.5
-MAX_CHUNK = 1 << 16
+MAX_CHUNK = 1 << 15
 ATTEMPTS = 3
 
 _CHUNKS_A_SECOND = 100  # the most that one parent is asked to handle

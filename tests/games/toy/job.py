@@ -1,3 +1,4 @@
+import contextlib
 import os
 import subprocess
 import sys
@@ -33,6 +34,7 @@ class Toy(Job):
     hangs: tuple = ()
     trace: str = ""  # a folder that gets a file for each process that plays
     child: bool = False
+    deaf: bool = False  # swallows Ctrl-C
     isolate: bool = False
     game = "toy"
 
@@ -47,6 +49,11 @@ class Toy(Job):
         return Numbers.span(0, self.games)
 
     def tally(self):
+        if self.deaf:
+            with contextlib.suppress(KeyboardInterrupt):
+                Path(self.trace, "hanging").touch()
+                time.sleep(300)
+            time.sleep(3000)
         return Highest()
 
     def play(self, numbers):

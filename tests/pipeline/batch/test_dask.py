@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import sys
 
 import pyarrow.parquet as pq
@@ -49,3 +50,12 @@ def test_without_dask_the_message_says_what_to_install(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"pip install 'hexdive\[dask\]'"):
         run_batch(Toy(), Options(out=tmp_path / "run", backend="dask"))
     assert not (tmp_path / "run").exists()
+
+
+def test_a_scheduler_that_cannot_be_reached_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("pipeline.batch.dask._CONNECT_SECONDS", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"--scheduler {address} cannot be reached"):
+            run_batch(Toy(), Options(out=tmp_path, backend="dask", scheduler=address))

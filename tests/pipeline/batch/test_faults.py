@@ -42,6 +42,13 @@ def test_a_signal_stops_everything_in_mid_game_and_the_run_carries_on(toy, numbe
     assert len(pd.read_parquet(toy.out / "games").merge(kept)) == len(kept)
 
 
+def test_ctrl_c_stops_a_command_that_swallows_it(toy):
+    run = toy.start(deaf=True)
+    wait_for((toy.trace / "hanging").exists)
+    run.send_signal(signal.SIGINT)
+    toy.finish(run, 130)
+
+
 def test_a_game_that_kills_its_worker_every_time_is_named(toy):
     said = toy.run("-j", 1, games=20, pause=0.001, dies=[0], isolate=True, status=1)
     assert "games 0: the worker died (exit status 9)" in said
