@@ -1,6 +1,6 @@
 """Make docs/images/report.png: play both DIVE policies, report on them, and photograph the page in Chromium.
 
-python tools/screenshot_report.py [--games 1000]
+python tools/screenshot_report.py [--games 500]
 
 The runs stay in results/, so a second call plays nothing unless a policy has changed.
 """
@@ -51,7 +51,7 @@ def photograph(report: Path, picture: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--games", type=int, default=1000, help="for each policy")
+    parser.add_argument("--games", type=int, default=500, help="for each policy")
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images" / "report.png")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -12,6 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.batch import Options, run_batch
+from pipeline.cachex import tournament
+from pipeline.dive.job import DiveJob
+from pipeline.dive.settings import Settings
 from pipeline.errors import InputError
 from pipeline.report import spelling, viewer, write_report
 from pipeline.report.runs import open_runs
@@ -102,6 +106,20 @@ def test_games_that_cannot_be_shown_are_listed_with_the_reason(tmp_path):
     assert "--game 2</code><small>Not here: its moves are not stored yet" in page
     broken = cachex_run(tmp_path / "b", ["a", "b"], [("a", "b", "red", {"actions": [0, 0]})])
     assert "game 0 cannot be played back" in write_report(broken.path).read_text("utf-8")
+
+
+def test_a_sequential_test_is_reported_with_its_verdict(tmp_path):
+    settings = tournament.Settings(sizes=(5,), games=400, sprt=(0, 50))
+    run = run_batch(tournament.Tournament(["greedy", "random"], settings, seed=1), Options(out=tmp_path / "a", jobs=1))
+    page = write_report(run.path).read_text("utf-8")
+    assert "<bdi>greedy</bdi> leads by more than 0 Elo." in page
+    assert "Unfinished" not in page
+
+
+def test_a_hunt_is_reported_with_its_abandoned_games(tmp_path):
+    run = run_batch(DiveJob(Settings.of("classic", reset=True), seed=1, ngames=1), Options(out=tmp_path / "a", jobs=1))
+    completed = spelling.percent(1 / (1 + run.row(0)["resets"]))
+    assert f"{completed} of the games that began were completed" in write_report(run.path).read_text("utf-8")
 
 
 def test_the_shelf_stops_at_its_size(tmp_path):
