@@ -5,7 +5,6 @@ from pipeline.cachex.engine.searcher import Nodes, Searcher
 from pipeline.cachex.engine.weights import Weights
 from pipeline.cachex.game import SIZES
 
-_MARGIN = 4  # how much less even than the best an opening may be
 _FEWEST = 6  # three and their half turns, so that there is always a choice
 _DEEPER = 4  # times the nodes, for the openings that a first search finds most even
 
@@ -33,11 +32,11 @@ def replies(searcher: Searcher, n: int, nodes: int) -> list[int]:
     return scores
 
 
-def openings(scores: list[int]) -> list[int]:
-    """Red's good first moves, the best first."""
+def openings(scores: list[int], margin: int) -> list[int]:
+    """Red's first moves that are within the margin of the most even, the best first."""
 
     def unevenness(cell: int) -> int:
         return abs(scores[cell])
 
     cells = sorted((cell for cell in range(len(scores)) if 2 * cell + 1 != len(scores)), key=unevenness)
-    return cells[:_FEWEST] + [cell for cell in cells[_FEWEST:] if unevenness(cell) <= unevenness(cells[0]) + _MARGIN]
+    return cells[:_FEWEST] + [cell for cell in cells[_FEWEST:] if unevenness(cell) <= unevenness(cells[0]) + margin]

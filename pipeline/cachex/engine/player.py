@@ -15,23 +15,24 @@ from pipeline.cachex.engine.searcher import Budget, Nodes, Searcher
 from pipeline.cachex.game import STEAL
 
 # What `bench.signature` gives. It changes with anything that changes how the engine plays.
-SIGNATURE = "6c6369e09adb"
+SIGNATURE = "221ee15cc89b"
 
 ANALYSIS_NODES = 100_000
 MAX_NODES = 10**9
 
 _CONTEMPT = 60  # a draw is as bad as this score
-_VARIED_TURNS, _VARIETY = 10, 8  # in the first turns, the seed may prefer a move that scores so much less
+_VARIED_TURNS, _VARIETY = 10, 30  # in the first turns, the seed may prefer a move that scores so much less
 _SOLVER_SECONDS = 0.1  # the solver cannot be cut short, so with less than this left the search plays
 _NODES_A_SECOND = 1_500_000  # only to size the table
 
 
 class Engine(Agent):
-    OPTIONS = ("nodes", "weights")
+    OPTIONS = ("nodes", "variety", "weights")
 
     def __init__(self, options: Mapping[str, str]) -> None:
         super().__init__(options)
         self._nodes = whole_option(options, "nodes", 1, MAX_NODES)
+        self._variety = whole_option(options, "variety", 1, 1000) or _VARIETY
         self._weights = weights.load(options.get("weights", weights.SHIPPED))
         self._searcher = Searcher(self._weights)
         self._prepared = False
@@ -39,7 +40,12 @@ class Engine(Agent):
         self.new_game(8, 0)
 
     def identity(self) -> dict[str, Any]:
-        return {"nodes": self._nodes, "weights": self._weights.digest(), "signature": SIGNATURE}
+        return {
+            "nodes": self._nodes,
+            "variety": self._variety,
+            "weights": self._weights.digest(),
+            "signature": SIGNATURE,
+        }
 
     def prepare(self) -> None:
         if not self._prepared:
@@ -60,13 +66,13 @@ class Engine(Agent):
         if n in perfect.SIZES and (self._nodes or turns < 2 or left > _SOLVER_SECONDS):
             choices = _best_of(perfect.scores(n, actions))
         elif turns == 0:
-            choices = book.openings(self._replies())
+            choices = book.openings(self._replies(), self._variety // 2)
         elif turns == 1 and self._replies()[actions[0]] < 0:
             choices = [STEAL]
         else:
             seconds = clock.share(n, turns, left)
             self._take_role(turns & 1, _CONTEMPT, self._nodes or int(seconds * _NODES_A_SECOND))
-            self._searcher.vary(words % _VARIETY if turns < _VARIED_TURNS else 0)
+            self._searcher.vary(words % self._variety if turns < _VARIED_TURNS else 0)
             budget: Budget = Nodes(self._nodes) if self._nodes else clock.Seconds(seconds)
             choices = [self._searcher.search(actions, budget).action]
         self._own_clock -= time.thread_time() - started
@@ -78,7 +84,7 @@ class Engine(Agent):
             best = _best_of(scores)[0]
             return _opinion(best, scores[best])
         if not actions:
-            best = book.openings(self._replies())[0]
+            best = book.openings(self._replies(), 0)[0]
             return _opinion(best, -abs(self._replies()[best]))
         if len(actions) == 1 and self._replies()[actions[0]] < 0:
             return _opinion(STEAL, -self._replies()[actions[0]])

@@ -48,16 +48,32 @@ def test_seeds_vary_the_opening_among_good_moves():
         firsts.add(engine.choose([], None))
         thirds.add(engine.choose([10, STEAL], None))
     assert len(firsts) >= 5 and len(thirds) > 1 and 40 not in firsts
-    assert max(abs(replies[cell]) for cell in firsts) < max(map(abs, replies))
     assert engine.choose([replies.index(min(replies))], None) == STEAL
     assert engine.choose([replies.index(max(replies))], None) != STEAL
+
+
+def test_red_opens_only_with_the_most_even_moves():
+    assert book.openings([50, -9, 3, 7, 0, 7, 3, -9, 50], margin=0) == [2, 6, 3, 5, 1, 7]
+    assert book.openings([50, -9, 3, 7, 0, 7, 3, -9, 50], margin=47)[6:] == [0, 8]
+
+
+def test_games_differ_by_seed_against_an_agent_that_never_varies():
+    engine, other, games = Engine({"nodes": "2000"}), Engine({"nodes": "100", "variety": "1"}), set()
+    for seed in range(20):
+        engine.new_game(8, seed)
+        other.new_game(8, 0)
+        actions = [56]
+        while len(actions) < 10:
+            actions.append((engine if len(actions) % 2 else other).choose(actions, None))
+        games.add(tuple(actions))
+    assert len(games) >= 16
 
 
 def test_the_book_covers_every_size_that_is_not_solved():
     assert sorted(weights.load().book) == list(SIZES[2:])
     replies = book.replies(Searcher(weights.load()), 5, 200)
     assert replies == replies[::-1]
-    assert 12 not in book.openings(replies)
+    assert 12 not in book.openings(replies, 1000)
 
 
 @pytest.mark.parametrize("n", [3, 4, 8])
