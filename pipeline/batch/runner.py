@@ -92,7 +92,7 @@ def _back_end(options: Options) -> Callable[[Job, Options, Run, Numbers], dict[s
         try:
             from pipeline.batch.dask import DaskCrew
         except ImportError as error:
-            install = "pip install 'hexdive[dask]', or in a clone, pip install '.[dask]'"
+            install = "pip install 'dask[distributed]', or in hexdive's clone, python3 launch.py pip install '.[dask]'"
             raise InputError(f"--backend dask needs Dask ({error}): {install}") from None
         crew = DaskCrew
     return lambda *work: _Session(*work).play_all(crew)

@@ -51,7 +51,7 @@ def check_usable(options: Options) -> None:
     if not (shutil.which("sbatch") and shutil.which("squeue")):
         raise InputError(
             "--backend slurm needs sbatch and squeue. Run it on the cluster's login node, or install Slurm's commands "
-            "(on Debian, the package slurm-client); the hexdive[slurm] extra needs nothing more from pip."
+            "(on Debian, the package slurm-client); nothing more is needed from pip."
         )
     if not options.command:
         raise InputError("the slurm back end needs Options.command: the command line that each task is to run")

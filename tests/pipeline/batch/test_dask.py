@@ -47,7 +47,7 @@ def test_a_local_cluster_replaces_its_worker_and_stops_on_ctrl_c(toy):
 def test_without_dask_the_message_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "pipeline.batch.dask", raising=False)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"pip install 'hexdive\[dask\]'"):
+    with pytest.raises(InputError, match=r"pip install 'dask\[distributed\]'"):
         run_batch(Toy(), Options(out=tmp_path / "run", backend="dask"))
     assert not (tmp_path / "run").exists()
 
