@@ -66,7 +66,9 @@ def time_openings(size: int, peer: Benzene | None) -> str:
     if peer is None:
         return line
     peer_moves, peer_s = peer.winning_moves(size)
-    return f"{line}; {_against(spent, peer_s)}" + f", but it lists {len(peer_moves)} moves" * (peer_moves != moves)
+    if wrong := set(peer_moves) - set(moves):
+        raise HexdiveError(f"benzene says that {min(wrong)} wins on {size}x{size}, and that is proved to lose")
+    return f"{line}; {_against(spent, peer_s)}" + f", to find only {len(peer_moves)}" * (peer_moves != moves)
 
 
 def _against(ours_s: float, peer_s: float) -> str:

@@ -81,6 +81,7 @@ class Benzene:
         return {"black": "valid", "white": "invalid"}.get(winner, "unknown"), spent
 
     def winning_moves(self, size: int) -> tuple[list[Cell], float]:
+        """Unless it sees the winner at once, benzene tries only the moves that it cannot prune."""
         board = Layout(size, size, set(), {(r, c) for r in range(size) for c in range(size)})
         moves, spent = self._solve(board, 0, "dfpn-solver-find-winning black")
         return sorted((int(move[1:]) - 1, ord(move[0]) - ord("a")) for move in moves.split()), spent
@@ -126,8 +127,8 @@ def started(program: Path) -> Iterator[Benzene]:
             raise InputError(
                 f"cannot be run: {error.strerror}; --peer takes benzene's mohex program", program
             ) from None
-        with contextlib.suppress(BrokenPipeError), process:
-            try:
-                yield Benzene(process)
-            finally:
-                process.kill()
+        try:
+            yield Benzene(process)
+        finally:
+            process.kill()
+            process.communicate()
