@@ -115,7 +115,7 @@ def test_the_example_game_is_legal(cli):
 
 
 def test_the_benchmark_times_a_peer_beside_us(cli, tmp_path):
-    (tmp_path / "peer").write_text(f'#!/bin/sh\necho "$@" >> "{tmp_path}/calls"\n')
+    (tmp_path / "peer").write_text(f'#!/bin/sh\necho called "$@" >> "{tmp_path}/calls"\n')
     (tmp_path / "peer").chmod(0o755)
     shown = cli("hexdive", "bench", "dive", "--only", "hunt", "--seconds", 0.01, "--peer", "peer").stdout
     assert re.search(r"diveAI: .* ms a game, 20 games\n  web: \d+ games above a million", shown)
