@@ -31,6 +31,8 @@ def replay(
     """Watch a game of DIVE or Cachex."""
     if not 0 <= delay <= MAX_DELAY:
         raise InputError(f"--delay must be from 0 to {MAX_DELAY} seconds, not {delay}")
+    if export is not None and analyse:
+        raise InputError("--analyse prints in the terminal, so it cannot be used with --export")
     if export is not None and export.resolve() == source.resolve():
         raise InputError("--export would overwrite the game that it reads", export)
     shell.stop_at_once_on_ctrl_c()
