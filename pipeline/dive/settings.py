@@ -11,11 +11,11 @@ from pipeline.dive.weights import SHIPPED, Weights
 from pipeline.errors import InputError
 
 CLASSIC_SCHEDULE = "0,6500:1,250000:2"
-LEARNED_SCHEDULE = "1,1000:2"
+LEARNED_SCHEDULE = "1,5000:2"
 HUNT_SCHEDULE = "0,50000:1,3000000:2"  # by the score that the game is expected to reach
 
 # Each policy's play signature. `hexdive bench dive` prints them, and a test fails if play changes without them.
-SIGNATURES = {"classic": "af0519f8fc88", "learned": "d2445be6eff7"}
+SIGNATURES = {"classic": "af0519f8fc88", "learned": "26d7a8376384"}
 
 
 @dataclass(frozen=True)
