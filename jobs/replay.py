@@ -12,7 +12,6 @@ from pipeline.batch import Run, hooks
 from pipeline.batch.tables import skip_pandas
 from pipeline.errors import InputError
 
-MAX_FILE_BYTES = 16 * textfile.MEGABYTE  # each game's reader has its own limit too
 MAX_DELAY = 3600
 
 app = shell.new_app()
@@ -52,7 +51,7 @@ def _game_of(source: Path) -> str:
         if (game := Run(source).game) not in replayable:
             raise InputError(f"is a {game} run, which has no games to replay; try hexdive report", source)
         return game
-    text = textfile.read_text(source, MAX_FILE_BYTES)
+    text = textfile.read_opening(source)
     for game in replayable:
         if hooks.hook(game, "replay").recognises(text):
             return game

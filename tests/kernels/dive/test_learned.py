@@ -44,18 +44,22 @@ def test_depth_one_is_true_expectimax(rules):
         assert player.values(position, 1) == pytest.approx(wanted, abs=1e-6), position
 
 
-def test_depth_two_is_near_true_expectimax_and_nearer_than_depth_one():
-    player, errors = Player(Settings.of("learned")), []
-    positions = (each for seed in range(20) for each in twins.random_game("web", seed) if each.spawns in range(4, 9))
-    for position in itertools.islice(positions, 6):
-        for direction, (one, two) in enumerate(
-            zip(player.values(position, 1), player.values(position, 2), strict=True)
-        ):
-            if after := position.move(direction, "web"):
-                exact = twins.expectimax(after, 2, "web", lambda each: player.values(each, 0))
-                errors.append((abs(one - exact), abs(two - (one + (exact - one) * learned._TRUST[2]))))
-    shallow, deep = np.mean(errors, axis=0)
-    assert deep < shallow / 4
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_depth_two_is_expectimax_over_the_close_replies(rules):
+    player, rng, compared = Player(Settings.of("learned", rules)), random.Random(3), 0
+    samples = learned._BUDGETS[2] * learned._ADVICE_BUDGET
+    while compared < 12:
+        position = twins.crowded_position(rng)
+        for direction in range(4):
+            after = position.move(direction, rules)
+            if not after or after.spawns > 8:
+                continue
+            replies = [after.spawn(number).move(way, rules) for number in range(after.spawns) for way in range(4)]
+            if all(reply.spawns <= samples // after.spawns for reply in replies if reply):  # so that none is sampled
+                exact = twins.expectimax(after, 2, rules, lambda each: player.values(each, 0), learned._REPLY_MARGIN)
+                one, two = (player.values(position, depth)[direction] for depth in (1, 2))
+                assert two == pytest.approx(one + (exact - one) * learned._TRUST[2], abs=1e-6), (position, direction)
+                compared += 1
 
 
 def test_a_game_does_not_depend_on_what_was_played_before():

@@ -52,15 +52,16 @@ def classic_value(after, depth, rules):
     return max(sums) / (4 * len(spawned))
 
 
-def expectimax(after, depth, rules, static_values):
-    """`static_values(position)` gives the network's value of each move."""
+def expectimax(after, depth, rules, static_values, margin=math.inf):
+    """`static_values(position)` gives the network's value of each move. Those over `margin` behind are not searched."""
     total = 0
     for number in range(after.spawns):
         position = after.spawn(number)
         values = static_values(position)
         if depth > 1:
-            afters = (position.move(direction, rules) for direction in range(4))
-            values = [each and expectimax(each, depth - 1, rules, static_values) for each in afters]
+            bar = max((value for value in values if value is not None), default=0) - margin
+            close = [direction for direction, value in enumerate(values) if value is not None and value >= bar]
+            values = [expectimax(position.move(each, rules), depth - 1, rules, static_values, margin) for each in close]
         total += max((value for value in values if value is not None), default=math.log(position.score + 300))
     return total / after.spawns
 
