@@ -40,11 +40,12 @@ def test_cancelled_and_requeued_tasks_are_played_again_after_a_log_out(toy, clus
 
 
 def test_a_task_that_always_fails_is_given_up_and_named(toy, cluster):
-    said = toy.run(*SLURM, "--tasks", 1, "-j", 2, raises=[41], status=1)
+    said = toy.run(*SLURM, "--tasks", 1, "-j", 2, "--sbatch=--comment=doomed", raises=[41], status=1)
     assert "games 41: task" in said
     assert "a toy fault" in said
     assert toy.stored() == 99
-    assert set(cluster("squeue", "--noheader", "--states=failed", "--format=%c").split()) == {"2"}
+    failed = cluster("squeue", "--noheader", "--states=failed", "--format=%k|%c").splitlines()
+    assert {job for job in failed if job.startswith("doomed")} == {"doomed|2"}  # other tests' jobs are listed too
 
 
 def test_a_script_of_ones_own_takes_its_shard_from_slurm(toy, cluster):
