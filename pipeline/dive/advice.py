@@ -1,6 +1,7 @@
 """`hexdive advise`: reading users' positions, and valuing their moves."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -56,6 +57,8 @@ def read_questions(source: Source) -> Iterator[Question | InputError]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines:
         raise InputError('is empty; expected lines such as {"board": [16 tiles], "seeds": [2, 3], "score": 10}', name)
+    if re.match(r"\s*\[\s*\{", text):
+        raise InputError("is a JSON array; put each position on a line of its own, with no [ ] around them", name)
     if len(lines) > 1 and not any(line.lstrip().startswith("{") for _, line in lines[1:]) and "}" not in lines[0][1]:
         lines = [(lines[0][0], text.strip())]
     for number, line in lines:

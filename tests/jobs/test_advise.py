@@ -4,6 +4,7 @@ import pytest
 
 from pipeline.dive.advice import read_questions
 from pipeline.dive.rules import Position
+from pipeline.errors import InputError
 
 POSITION = {"board": [0] * 10 + [649, 18, 0, 649, 3894, 25], "seeds": [2, 3, 649, 5], "score": 6871}
 FULL = {"board": [2, 3, 2, 3, 3, 2, 3, 2] * 2, "seeds": [2, 3], "score": 5}
@@ -37,6 +38,13 @@ def test_a_position_may_be_spread_over_lines_and_rows(tmp_path):
     (tmp_path / "stuck.json").write_text(text, encoding="utf-16", newline="\r\n")
     (question,) = read_questions(tmp_path / "stuck.json")
     assert question.position == Position(tuple(POSITION["board"]), tuple(POSITION["seeds"]), 6871)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_array_of_positions_gets_one_message(tmp_path, indent):
+    (tmp_path / "p.json").write_text(json.dumps([POSITION, FULL], indent=indent))
+    with pytest.raises(InputError, match="is a JSON array; put each position on a line"):
+        list(read_questions(tmp_path / "p.json"))
 
 
 @pytest.mark.parametrize(
