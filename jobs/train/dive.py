@@ -10,7 +10,10 @@ def train(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="For weights, checkpoint and curve.")] = Path(
         "results/dive-training"
     ),
-    moves: Annotated[int, typer.Option(metavar="N", help="Moves of self-play, over all streams.")] = 500_000_000,
+    moves: Annotated[int, typer.Option(metavar="N", help="Moves of greedy self-play, over all streams.")] = 500_000_000,
+    searched_moves: Annotated[
+        int | None, typer.Option(metavar="N", help="Then this many with search. [default: a fiftieth of --moves]")
+    ] = None,
     streams: Annotated[
         int | None, typer.Option(metavar="N", help="Copies that learn side by side. [default: all CPUs]")
     ] = None,
@@ -28,9 +31,10 @@ def train(
     from pipeline.terminal import messages, printable, results
 
     jobs = jobs or usable_cpus()
-    plan = training.Plan(moves, min(jobs, training.MAX_STREAMS) if streams is None else streams, seed, rules)
+    streams = min(jobs, training.MAX_STREAMS) if streams is None else streams
+    plan = training.Plan(moves, streams, seed, rules, moves // 50 if searched_moves is None else searched_moves)
     with Progress(console=messages, transient=True, disable=not messages.is_terminal) as progress:
-        task = progress.add_task("Training", total=plan.moves)
+        task = progress.add_task("Training", total=plan.moves + plan.searched_moves)
 
         def report(played: int, curve: Any) -> None:
             progress.update(task, completed=played)

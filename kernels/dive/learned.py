@@ -72,12 +72,12 @@ def deepen(
         for direction in range(4):
             if values[direction] != ILLEGAL:
                 samples = _BUDGETS[reach] * (_ADVICE_BUDGET if every else 1)
-                deeper = _search(network, cache, at(afters, direction * SIZE), reach, samples, rule_set)
+                deeper = search(network, cache, at(afters, direction * SIZE), reach, samples, rule_set)
                 values[direction] += (deeper - values[direction]) * _TRUST[reach]
 
 
 @inner
-def _search(network: Network, cache: Pointer, root: Pointer, depth: int, samples: int, rule_set: int) -> float:
+def search(network: Network, cache: Pointer, root: Pointer, depth: int, samples: int, rule_set: int) -> float:
     """The mean, over an afterstate's spawns, of the best reply's value."""
     frames, all_sums = local(np.int64, _FRAMES_SIZE), local(np.float64, _SUMS_SIZE)
     level = 0

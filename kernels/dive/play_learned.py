@@ -23,7 +23,7 @@ from kernels.jit import kernel
 from kernels.simd import at, local
 
 # A hunt abandons a game that is expected to end below the floor plus this multiple of its score, and below the goal.
-_HUNT_FLOOR, _HUNT_GROWTH, _HUNT_GOAL = 7000, 1.3, 1_000_000
+_HUNT_FLOOR, _HUNT_GROWTH, _HUNT_GOAL = 8500, 1.65, 1_000_000
 
 
 @kernel

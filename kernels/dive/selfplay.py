@@ -1,6 +1,6 @@
-"""Temporal-difference learning on afterstates, by greedy self-play.
+"""Temporal-difference learning on afterstates, by self-play: greedy, or searching one spawn ahead.
 
-Greedy play seldom gets far, so many games start from a *pool* of positions: for each band of scores, the latest
+Play seldom gets far, so many games start from a *pool* of positions: for each band of scores, the latest
 positions that entered that band. `pool[band, k]` is a position, and `entered[band]` counts all that ever did.
 """
 
@@ -9,6 +9,8 @@ import numpy as np
 from kernels.bits import highest_bit
 from kernels.dive import rules
 from kernels.dive.features import MAX_ROWS, describe
+from kernels.dive.game import best_move
+from kernels.dive.learned import ILLEGAL, search, static_values
 from kernels.dive.network import TRACE_SIZE, final_value, forward, learn
 from kernels.dive.rules import SIZE
 from kernels.jit import inline, kernel
@@ -17,6 +19,7 @@ from kernels.simd import Pointer, at, local
 
 BANDS, POOL_SIZE = 12, 512
 _LOWEST_BAND = 12  # band b holds scores from 2^(12 + b)
+MARGIN, SAMPLES = 0.06, 16  # searching play tries the moves this close to the best, on this many spawns
 
 _AFTERS, _ROWS, _TRACES = 4 * SIZE, 8 * MAX_ROWS, 8 * TRACE_SIZE
 
@@ -30,6 +33,25 @@ def _begin(position: Pointer, pool: np.ndarray, entered: np.ndarray, stream: np.
     rules.clear(position)
     for _ in range(2):
         rules.spawn(position, below(stream, rules.spawn_count(position)))
+
+
+@inline
+def _advance(
+    position: Pointer, afters: Pointer, direction: int, pool: np.ndarray, entered: np.ndarray, stream: np.ndarray
+) -> bool:
+    """Make the move, if there is one, and spawn. Gives whether the game goes on; if not, another has begun."""
+    if direction >= 0:
+        band_before = highest_bit(position[rules.SCORE])
+        rules.copy(at(afters, direction * SIZE), position)
+        rules.spawn(position, below(stream, rules.spawn_count(position)))
+        band = highest_bit(position[rules.SCORE]) - _LOWEST_BAND
+        if band + _LOWEST_BAND > band_before and 0 <= band < BANDS and position[rules.SEED_COUNT] <= 12:
+            rules.copy(position, at(pool, (band * POOL_SIZE + entered[band] % POOL_SIZE) * SIZE))
+            entered[band] += 1
+    ended = direction < 0 or position[rules.SCORE] > 2**40 or position[rules.SEED_COUNT] > rules.MAX_SEEDS
+    if ended:
+        _begin(position, pool, entered, stream)
+    return not ended
 
 
 @kernel
@@ -79,15 +101,49 @@ def self_play(
                 for index in range(counts[last]):
                     uses[seen[index]] += 1
         last, last_value = best, target
-        if best >= 0:
-            band_before = highest_bit(position[rules.SCORE])
-            rules.copy(at(afters, (best & 3) * SIZE), position)
-            rules.spawn(position, below(stream, rules.spawn_count(position)))
-            band = highest_bit(position[rules.SCORE]) - _LOWEST_BAND
-            if band + _LOWEST_BAND > band_before and 0 <= band < BANDS and position[rules.SEED_COUNT] <= 12:
-                rules.copy(position, at(pool, (band * POOL_SIZE + entered[band] % POOL_SIZE) * SIZE))
-                entered[band] += 1
-        if best < 0 or position[rules.SCORE] > 2**40 or position[rules.SEED_COUNT] > rules.MAX_SEEDS:
-            _begin(position, pool, entered, stream)
+        if not _advance(position, afters, best & 3 if best >= 0 else -1, pool, entered, stream):
             last = -1
+    return squared_errors
+
+
+@kernel
+def searched_play(
+    table: np.ndarray,
+    head: np.ndarray,
+    pace: np.ndarray,
+    played_table: np.ndarray,
+    played_head: np.ndarray,
+    cache: np.ndarray,
+    pool: np.ndarray,
+    entered: np.ndarray,
+    stream: np.ndarray,
+    rule_set: int,
+    moves: int,
+    rate: float,
+) -> float:
+    """Play by search on a fixed network, and teach `table` and `head` the searched value of every close move.
+
+    Gives the sum, over the turns, of their mean squared errors.
+    """
+    weights, others, paces = at(table, 0), at(head, 0), at(pace, 0)
+    network = (at(played_table, 0), at(played_head, 0))
+    position, afters, values = local(np.int64, SIZE), local(np.int64, _AFTERS), local(np.float64, 4)
+    rows, trace = local(np.int32, MAX_ROWS), local(np.float32, TRACE_SIZE)
+    _begin(position, pool, entered, stream)
+    squared_errors = 0.0
+    for _ in range(moves):
+        best = static_values(network, position, rule_set, afters, values)
+        taught, squares = 0, 0.0
+        for direction in range(4):
+            if values[direction] == ILLEGAL or values[direction] < best - MARGIN:
+                values[direction] = ILLEGAL
+                continue
+            after = at(afters, direction * SIZE)
+            values[direction] = search(network, at(cache, 0), after, np.int64(1), np.int64(SAMPLES), rule_set)
+            count, log_worth = describe(after, direction, rows, trace)
+            error = np.float32(values[direction]) - log_worth - forward(weights, others, rows, count, trace)
+            learn(weights, others, rows, count, trace, np.float32(rate) * error, paces)
+            taught, squares = taught + 1, squares + float(error * error)
+        squared_errors += squares / max(taught, 1)
+        _advance(position, afters, best_move(values) if taught else -1, pool, entered, stream)
     return squared_errors

@@ -4,6 +4,7 @@ Each *stream* learns by self-play on its own copy of the network, and a round en
 share nothing during a round, so the weights depend on the number of streams but not on the CPUs that ran them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +12,13 @@ from joblib import Parallel, delayed
 
 from kernels.dive import network, selfplay
 from kernels.dive.features import COUNT_ROWS, ROWS
+from kernels.dive.learned import CACHE_SLOTS
 from kernels.dive.rules import MAX_SEEDS, MAX_VALUE, SEED_COUNT, SEEDS, SIZE
-from pipeline.dive.weights import aligned
+from pipeline.dive.weights import Weights, aligned
 
-ROUND_MOVES = 200_000  # for each stream: under a second, so that the copies stay close and Ctrl-C is prompt
+# For each stream: under a second, so that the copies stay close and Ctrl-C is prompt.
+ROUND_MOVES, SEARCHED_ROUND_MOVES = 200_000, 5000
+_WARMING_ROUNDS = 6
 
 # A table row that is used less than this often, per move, learns faster, between these bounds.
 _COMMON_ROW = 0.1
@@ -53,16 +57,43 @@ class Learner:
             bits.random_raw((streams, 1)),
         )
 
+    @classmethod
+    def carrying_on(cls, weights: Weights, seed: int, streams: int, parallel: Parallel, rule_set: int) -> "Learner":
+        """A learner that depends on these weights alone, and has played enough to fill its pools and count its rows."""
+        learner = cls.fresh(seed, streams)
+        learner.table, learner.head = weights.unrounded()
+        for _ in range(_WARMING_ROUNDS):
+            learner.learn(parallel, rule_set, ROUND_MOVES, 0.0)
+        return learner
+
     def learn(self, parallel: Parallel, rule_set: int, moves: int, rate: float) -> float:
-        """Play `moves` moves in each stream. Gives the root mean square of the errors that were learned from."""
+        """Play `moves` greedy moves in each stream. Gives the root mean square of the errors that were learned from."""
+
+        def play(index: int, *learning: np.ndarray) -> float:
+            own = (self.uses[index], self.pools[index], self.entered[index], self.random[index])
+            return selfplay.self_play(*learning, *own, rule_set, moves, rate)
+
+        return self._round(parallel, play, moves)
+
+    def learn_from_search(self, parallel: Parallel, rule_set: int, moves: int, rate: float) -> float:
+        """The same with searched moves, whose values come from the network as it was when the round began."""
+        weights = Weights.rounded(self.table, self.head, {})
+        played = (aligned(weights.table), aligned(weights.head))
+
+        def play(index: int, *learning: np.ndarray) -> float:
+            own = (np.zeros(2 * CACHE_SLOTS, np.uint64), self.pools[index], self.entered[index], self.random[index])
+            return selfplay.searched_play(*learning, *played, *own, rule_set, moves, rate)
+
+        return self._round(parallel, play, moves)
+
+    def _round(self, parallel: Parallel, play: Callable[..., float], moves: int) -> float:
         uses = self.uses.sum(axis=0)
         frequency = (uses + 1) / (uses[:COUNT_ROWS].sum() + 1)
         pace = np.clip(np.sqrt(_COMMON_ROW / frequency), _SLOWEST, _FASTEST).astype(np.float32)
 
         def stream(index: int) -> tuple[np.ndarray, np.ndarray, float]:
             table, head = aligned(self.table), aligned(self.head)
-            own = (self.uses[index], self.pools[index], self.entered[index], self.random[index])
-            return table, head, selfplay.self_play(table, head, pace, *own, rule_set, moves, rate)
+            return table, head, play(index, table, head, pace)
 
         tables, heads, errors = zip(*parallel(delayed(stream)(index) for index in range(len(self.random))), strict=True)
         self.table, self.head = (sum(copies[1:], copies[0]) / np.float32(len(copies)) for copies in (tables, heads))

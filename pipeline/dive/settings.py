@@ -15,7 +15,7 @@ LEARNED_SCHEDULE = "1,5000:2"
 HUNT_SCHEDULE = "0,50000:1,3000000:2"  # by the score that the game is expected to reach
 
 # Each policy's play signature. `hexdive bench dive` prints them, and a test fails if play changes without them.
-SIGNATURES = {"classic": "af0519f8fc88", "learned": "26d7a8376384"}
+SIGNATURES = {"classic": "af0519f8fc88", "learned": "3debd06ca934"}
 
 
 @dataclass(frozen=True)

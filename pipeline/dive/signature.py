@@ -11,7 +11,7 @@ from pipeline.dive.settings import Settings
 # By policy: a schedule, whether to reset, and how many games.
 _SAMPLES = {
     "classic": ((None, False, 200), (None, True, 10), ("1", False, 5), ("2,300:0", False, 1)),
-    "learned": ((None, False, 5), (None, True, 1), ("0", False, 100), ("4,100:3,400:0", False, 1)),
+    "learned": ((None, False, 5), (None, True, 6), ("0", False, 100), ("4,100:3,400:0", False, 1)),
 }
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import itertools
 import json
 import math
 import time
@@ -14,7 +15,7 @@ import numpy as np
 from joblib import Parallel
 
 from pipeline.batch import atomic
-from pipeline.dive.learner import ROUND_MOVES, Learner
+from pipeline.dive.learner import ROUND_MOVES, SEARCHED_ROUND_MOVES, Learner
 from pipeline.dive.player import Player
 from pipeline.dive.rules import RULE_SETS, rule_set_named
 from pipeline.dive.settings import Settings
@@ -26,8 +27,7 @@ FORMAT = 1
 WEIGHTS, CHECKPOINT, CURVE, CHART = "learned.weights", "checkpoint.npz", "curve.csv", "curve.png"
 MAX_STREAMS = 256
 
-_FIRST_RATE, _LAST_RATE = 0.008, 0.0001  # twice the first can diverge
-_CURVE_POINTS, _CURVE_GAMES = 40, 2000
+_CURVE_GAMES = 2000
 _CURVE_SEED = 2**52 + 1  # training draws from streams of its own, so it never meets these games
 _CURVE_COLUMNS = ("moves", "cpu_s", "error", "geometric_mean", "low", "high")
 
@@ -40,6 +40,7 @@ class Plan:
     streams: int
     seed: int = 1
     rules: str = "web"
+    searched_moves: int = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rules", rule_set_named(self.rules))
@@ -47,32 +48,68 @@ class Plan:
             raise InputError(f"--streams must be from 1 to {MAX_STREAMS}, not {self.streams}")
         if not self.streams <= self.moves <= 10**13:
             raise InputError(f"--moves must be from {self.streams} to 10^13, not {self.moves}")
+        if not 0 <= self.searched_moves <= 10**12:
+            raise InputError(f"--searched-moves must be from 0 to 10^12, not {self.searched_moves}")
         if not 0 <= self.seed < 2**53:
             raise InputError(f"--seed must be from 0 to 2^53 - 1, not {self.seed}")
 
     @property
+    def stages(self) -> tuple["Stage", "Stage"]:
+        return (
+            Stage(False, self.moves // self.streams, ROUND_MOVES, 0.008, 0.0001, 40),  # twice that rate can diverge
+            Stage(True, self.searched_moves // self.streams, SEARCHED_ROUND_MOVES, 0.003, 0.0, 10),
+        )
+
+    @property
     def rounds(self) -> int:
-        return math.ceil(self.moves / (self.streams * ROUND_MOVES))
+        return sum(stage.rounds for stage in self.stages)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Rounds of one kind of play, at a falling rate. Moves are counted for one stream."""
+
+    searched: bool
+    moves: int
+    longest_round: int
+    first_rate: float
+    last_rate: float
+    checkpoints: int
+
+    @property
+    def rounds(self) -> int:
+        return math.ceil(self.moves / self.longest_round)
+
+    def rate(self, index: int) -> float:
+        return self.first_rate + (self.last_rate - self.first_rate) * index / self.rounds
+
+    def saves_after(self, index: int) -> bool:
+        return (index + 1) * self.checkpoints // self.rounds > index * self.checkpoints // self.rounds
 
 
 def train(plan: Plan, folder: Path, jobs: int, report: Callable[[int, np.ndarray], None]) -> Path:
     """Train into `folder`, carrying on from its checkpoint. `report` gets the moves done and the curve, each round."""
     learner, done, curve = _restore(plan, folder / CHECKPOINT)
     _save(plan, folder, learner, done, curve)
-    moves = plan.moves // (plan.streams * plan.rounds)
+    rule_set = RULE_SETS.index(plan.rules)
+    rounds = ((stage, index) for stage in plan.stages for index in range(stage.rounds))
+    played, seconds = curve[-1, :2] if len(curve) else (0, 0)
     with Parallel(n_jobs=min(jobs, plan.streams), backend="threading") as parallel:
-        started = time.process_time() - (curve[-1, 1] if len(curve) else 0)
-        for index in range(done, plan.rounds):
-            rate = _FIRST_RATE + (_LAST_RATE - _FIRST_RATE) * index / plan.rounds
-            error = learner.learn(parallel, RULE_SETS.index(plan.rules), moves, rate)
+        started = time.process_time() - seconds
+        for number, (stage, index) in itertools.islice(enumerate(rounds, 1), done, None):
+            if stage.searched and index == 0:
+                weights = Weights.rounded(learner.table, learner.head, {})
+                learner = Learner.carrying_on(weights, plan.seed, plan.streams, parallel, rule_set)
+            learn, moves = learner.learn_from_search if stage.searched else learner.learn, stage.moves // stage.rounds
+            error = learn(parallel, rule_set, moves, stage.rate(index))
             if not math.isfinite(error):
                 raise HexdiveError("training diverged; start again in another folder, with another --seed")
-            played = (index + 1) * moves * plan.streams
-            if (index + 1) * _CURVE_POINTS // plan.rounds > index * _CURVE_POINTS // plan.rounds:
+            played += moves * plan.streams
+            if stage.saves_after(index):
                 point = (played, time.process_time() - started, error, *_judge(plan, learner))
                 curve = np.vstack([curve, np.array(point, float)])
-                _save(plan, folder, learner, index + 1, curve)
-            report(played, curve)
+                _save(plan, folder, learner, number, curve)
+            report(int(played), curve)
     _draw(folder, curve)
     return folder / WEIGHTS
 

@@ -41,6 +41,12 @@ class Weights:
         head[TABLE_SCALE] /= _STEPS_PER_UNIT
         return cls(np.clip(np.rint(table * _STEPS_PER_UNIT), -32767, 32767).astype(np.int16), head, origin)
 
+    def unrounded(self) -> tuple[np.ndarray, np.ndarray]:
+        """The table and the head, as training keeps them."""
+        head = self.head.copy()
+        head[TABLE_SCALE] = 1
+        return self.table.astype(np.float32) * self.head[TABLE_SCALE], head
+
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Weights":
         data = read_bytes(path, MAX_BYTES)
