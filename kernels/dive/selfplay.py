@@ -10,7 +10,7 @@ from kernels.bits import highest_bit
 from kernels.dive import rules
 from kernels.dive.features import MAX_ROWS, describe
 from kernels.dive.game import best_move
-from kernels.dive.learned import ILLEGAL, search, static_values
+from kernels.dive.learned import AFTERS_SIZE, ILLEGAL, search, static_values
 from kernels.dive.network import TRACE_SIZE, final_value, forward, learn
 from kernels.dive.rules import SIZE
 from kernels.jit import inline, kernel
@@ -21,7 +21,7 @@ BANDS, POOL_SIZE = 12, 512
 _LOWEST_BAND = 12  # band b holds scores from 2^(12 + b)
 MARGIN, SAMPLES = 0.06, 16  # searching play tries the moves this close to the best, on this many spawns
 
-_AFTERS, _ROWS, _TRACES = 4 * SIZE, 8 * MAX_ROWS, 8 * TRACE_SIZE
+_ROWS, _TRACES = 8 * MAX_ROWS, 8 * TRACE_SIZE
 
 
 @inline
@@ -72,7 +72,7 @@ def self_play(
     Gives the sum of the squared errors.
     """
     weights, others, paces = at(table, 0), at(head, 0), at(pace, 0)
-    position, afters = local(np.int64, SIZE), local(np.int64, _AFTERS)
+    position, afters = local(np.int64, SIZE), local(np.int64, AFTERS_SIZE)
     # The four moves are traced in one half of these while the last move's trace waits in the other.
     rows, traces = local(np.int32, _ROWS), local(np.float32, _TRACES)
     counts = local(np.int64, 8)
@@ -127,7 +127,7 @@ def searched_play(
     """
     weights, others, paces = at(table, 0), at(head, 0), at(pace, 0)
     network = (at(played_table, 0), at(played_head, 0))
-    position, afters, values = local(np.int64, SIZE), local(np.int64, _AFTERS), local(np.float64, 4)
+    position, afters, values = local(np.int64, SIZE), local(np.int64, AFTERS_SIZE), local(np.float64, 4)
     rows, trace = local(np.int32, MAX_ROWS), local(np.float32, TRACE_SIZE)
     _begin(position, pool, entered, stream)
     squared_errors = 0.0

@@ -12,8 +12,8 @@ from joblib import Parallel, delayed
 
 from kernels.dive import network, selfplay
 from kernels.dive.features import COUNT_ROWS, ROWS
-from kernels.dive.learned import CACHE_SLOTS
 from kernels.dive.rules import MAX_SEEDS, MAX_VALUE, SEED_COUNT, SEEDS, SIZE
+from pipeline.dive.player import search_arrays
 from pipeline.dive.weights import Weights, aligned
 
 # For each stream: under a second, so that the copies stay close and Ctrl-C is prompt.
@@ -78,11 +78,10 @@ class Learner:
     def learn_from_search(self, parallel: Parallel, rule_set: int, moves: int, rate: float) -> float:
         """The same with searched moves, whose values come from the network as it was when the round began."""
         weights = Weights.rounded(self.table, self.head, {})
-        played = (aligned(weights.table), aligned(weights.head))
 
         def play(index: int, *learning: np.ndarray) -> float:
-            own = (np.zeros(2 * CACHE_SLOTS, np.uint64), self.pools[index], self.entered[index], self.random[index])
-            return selfplay.searched_play(*learning, *played, *own, rule_set, moves, rate)
+            own = (self.pools[index], self.entered[index], self.random[index])
+            return selfplay.searched_play(*learning, *search_arrays(weights), *own, rule_set, moves, rate)
 
         return self._round(parallel, play, moves)
 

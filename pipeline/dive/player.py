@@ -10,7 +10,7 @@ import numpy as np
 from kernels.dive import game, rules
 from pipeline.dive.rules import RULE_SETS, Position
 from pipeline.dive.settings import Settings
-from pipeline.dive.weights import aligned
+from pipeline.dive.weights import Weights, aligned
 
 ENDINGS = {
     game.NO_MOVE: "no-move",
@@ -45,11 +45,9 @@ class Player:
 
             network: tuple[np.ndarray, ...] = ()
         else:
-            from kernels.dive.learned import CACHE_SLOTS
             from kernels.dive.play_learned import advise, play
 
-            cache = np.zeros(2 * CACHE_SLOTS, np.uint64)
-            network = (aligned(settings.weights.table), aligned(settings.weights.head), cache)
+            network = search_arrays(settings.weights)
         self._play = functools.partial(play, *network, *state)
         self._advise = functools.partial(advise, *network)
 
@@ -110,6 +108,13 @@ class Player:
         values = np.empty(4)
         self._advise(to_array(position), depth, self._rule_set, values)
         return [value if value >= 0 else None for value in values.tolist()]
+
+
+def search_arrays(weights: Weights) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The table, the head and an empty cache, for one thread's `learned` search."""
+    from kernels.dive.learned import CACHE_SLOTS
+
+    return aligned(weights.table), aligned(weights.head), np.zeros(2 * CACHE_SLOTS, np.uint64)
 
 
 def to_array(position: Position) -> np.ndarray:

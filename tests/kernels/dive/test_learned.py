@@ -9,7 +9,7 @@ from kernels.dive import features, learned, network, selfplay
 from kernels.jit import kernel
 from kernels.rng import below
 from kernels.simd import at
-from pipeline.dive.player import Player, to_array
+from pipeline.dive.player import Player, search_arrays, to_array
 from pipeline.dive.record import Record
 from pipeline.dive.rules import RULE_SETS
 from pipeline.dive.settings import Settings
@@ -120,13 +120,13 @@ def test_searched_play_teaches_each_close_move_its_expectimax_value(rules):
         return below(stream, 2 * selfplay.BANDS) < selfplay.BANDS
 
     settings, rng, compared = Settings.of("learned", rules), random.Random(4), 0
-    player, played = Player(settings), (aligned(settings.weights.table), aligned(settings.weights.head))
+    player = Player(settings)
     stream = next(each for each in np.arange(99, dtype=np.uint64)[:, None] if starts_from_the_pool(each.copy()))
 
     def turn(position, learning, rate):
         pool = np.tile(to_array(position), selfplay.BANDS * selfplay.POOL_SIZE)
-        own = (np.zeros(2 * learned.CACHE_SLOTS, np.uint64), pool, np.full(selfplay.BANDS, 999), stream.copy())
-        pace = np.ones(features.ROWS, np.float32)
+        own = (pool, np.full(selfplay.BANDS, 999), stream.copy())
+        pace, played = np.ones(features.ROWS, np.float32), search_arrays(settings.weights)
         return selfplay.searched_play(*learning, pace, *played, *own, RULE_SETS.index(rules), 1, rate)
 
     while compared < 10:
