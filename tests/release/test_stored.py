@@ -1,0 +1,116 @@
+"""The second promise: what a release stored opens whole, and its runs carry on. The release wrote all of `stored`.
+
+Its DIVE training began from a table of zeros, to keep the sample small. tests/pipeline/hex/manual has its proof in
+progress.
+"""
+
+import json
+import lzma
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pipeline.cachex.engine import weights as cachex_weights
+from pipeline.dive.weights import Weights
+from pipeline.hex import weights as hex_weights
+
+STORED = Path(__file__).with_name("98efac6") / "stored"
+PLAY = ["game", "score", "moves", "max_tile"]
+
+# By run: its main table, and the flags that ask it for more.
+RUNS = {
+    "dive-learned": ("games", "-n 6"),
+    "dive-classic": ("games", "-n 40"),
+    "dive-hunt": ("games", "-n 3"),
+    "dive-shard": ("games", "--shard 1/2"),
+    "cachex-built-in": ("games", "--games 4"),
+    "cachex-outside": ("games", "--games 4"),
+    "cachex-sprt": ("games", None),
+    "hex-minimal": ("diagrams", "more.hdg"),
+    "hex-red": ("diagrams", "more.hdg"),
+}
+
+
+@pytest.fixture(autouse=True)
+def stored(tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    for packed in tmp_path.rglob("*.xz"):
+        packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
+
+
+def holds(now, then):
+    """Whether a summary has all that an older one had."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], then[key]) for key in then)
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == (pytest.approx(then, rel=0.01) if isinstance(then, float) else then)
+
+
+def without_intervals(value):
+    """Their methods may be corrected."""
+    if isinstance(value, dict):
+        return {key: without_intervals(part) for key, part in value.items() if not key.endswith(("low", "high"))}
+    return list(map(without_intervals, value)) if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_opens_and_carries_on(cli, tmp_path, name):
+    table, more = RUNS[name]
+    summary = json.loads((STORED / name / "summary.json").read_text())
+    assert holds(json.loads(cli("hexdive", "summary", name, "--json").stdout), without_intervals(summary))
+
+    (tmp_path / "more.hdg").write_text("A\n  .\n    V\n")
+    before = pd.read_parquet(STORED / name / table)
+    cli(*shlex.split(summary["run"]["command"]), *(more or "").split())
+    after = pd.read_parquet(tmp_path / name / table)
+    assert (len(after) > len(before)) == bool(more)
+    key = before.columns[0]
+    kept = after[after[key].isin(before[key])].sort_values(key)[before.columns].reset_index(drop=True)
+    pd.testing.assert_frame_equal(kept, before)
+    assert ": ok" in cli("hexdive", "check", name).stdout
+
+
+def test_reports_of_old_runs(cli, tmp_path):
+    for names in (["dive-learned", "dive-classic"], ["cachex-built-in"], ["hex-minimal"]):
+        cli("hexdive", "report", *names, "--out", "page.html")
+        assert names[0] in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_the_main_job_gives_the_releases_rows(cli, tmp_path):
+    """The first games. `.ci/run` compares all thousand."""
+    cli("run-dive", "--ngames", 20, "--seed", 7, "--out", "main")
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(tmp_path / "main/games")[PLAY], pd.read_csv(STORED / "main-job.csv")[:20]
+    )
+
+
+def test_replays_logs_and_proofs_check(cli):
+    files = ["classic-replay.txt", "web-replay.txt", "game.log", "hex-red/proofs/00001.proof"]
+    assert cli("hexdive", "check", *files).stdout.count(": ok") == len(files)
+
+
+def test_dive_training_carries_on_from_its_checkpoint(cli, tmp_path):
+    assert Weights.load(tmp_path / "dive-training/learned.weights").origin["rounds_done"] == 1
+    cli("hexdive", "train", "dive", "--moves", 200, "--searched-moves", 20, "--streams", 1, "--out", "dive-training")
+    finished = "f7d15240f0d7e46fab742ea1547417fc1daff7b218dde6b14ba3d35dcd9ae622"  # as the release finishes it
+    assert Weights.load(tmp_path / "dive-training/learned.weights").sha256 == finished
+
+
+def test_cachex_training_carries_on_to_the_releases_weights(cli, tmp_path):
+    flags = ["--generations", 2, "--games", 4, "--book-nodes", 5, "--no-solve", "--out", "cachex-training"]
+    cli("hexdive", "train", "cachex", *flags)
+    released = (tmp_path / "engine.weights").read_bytes()
+    assert (tmp_path / "cachex-training/engine.weights").read_bytes() == released
+    assert cachex_weights.load(tmp_path / "engine.weights").encode() == released
+
+
+def test_hex_weights_open(tmp_path, monkeypatch):
+    monkeypatch.setattr(hex_weights, "SHIPPED", tmp_path / "hex-weights.npz")
+    with np.load(STORED / "hex-weights.npz") as stored:
+        for name, layer in hex_weights.shipped_weights.__wrapped__().items():
+            assert np.array_equal(layer, stored[name])
