@@ -22,13 +22,13 @@ def advise(
     as_json: Annotated[bool, typer.Option("--json", help="Answer each position with a line of JSON.")] = False,
 ) -> None:
     """DIVE: the value of each move in given positions."""
-    from pipeline.dive.advice import Adviser, read_questions
-    from pipeline.dive.rules import DIRECTIONS
-    from pipeline.dive.screen import draw
-    from pipeline.dive.settings import Settings
+    from pipeline.dive.board.rules import DIRECTIONS
+    from pipeline.dive.board.screen import draw
+    from pipeline.dive.players.advice import Adviser, read_questions
+    from pipeline.dive.players.settings import DiveSettings
 
     shell.stop_at_once_on_ctrl_c()
-    settings = Settings.of(policy, rules)
+    settings = DiveSettings.of(policy, rules)
     adviser, status = Adviser(settings), 0
     meaning = "Value" if settings.weights is None else "Expected final score"
     for question in read_questions(file):

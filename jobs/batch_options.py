@@ -1,7 +1,8 @@
-"""What the three batch commands share: their flags, and running a job with its closing summary."""
+"""What the batch commands share: their flags, and running a job with its closing summary."""
 
 import _thread
 import contextlib
+import dataclasses
 import functools
 import inspect
 import os
@@ -18,14 +19,13 @@ import pyarrow as pa
 import typer
 
 from pipeline.batch import Job, Options, Run, run_batch, summary
-from pipeline.batch.job import with_flags
-from pipeline.batch.runner import Unfinished, command_line
-from pipeline.batch.tables import skip_pandas
-from pipeline.errors import InputError
+from pipeline.batch.backends.dispatch import Unfinished, command_line
+from pipeline.batch.options import with_flags
+from pipeline.batch.request import Request, close
+from pipeline.batch.storage.tables import skip_pandas
 from pipeline.terminal import messages, printable
 
 _CTRL_C_SECONDS, _TERM_SECONDS = 1.7, 10.0
-_SHARD_SUMMARY_ROWS = 10**8  # the most that all shards together read for summaries of an unfinished run
 
 
 def _flag(*names: str, metavar: str, help: str) -> Any:
@@ -56,45 +56,16 @@ def _options(
     sbatch: Annotated[
         list[str] | None, _flag("--sbatch", metavar="OPTION", help="Slurm: any sbatch option, as --sbatch=--mem=2G.")
     ] = None,
+    stop_after: Annotated[
+        str | None, _flag("--stop-after", metavar="TIME", help="Stop cleanly after this long, such as 45m or 8h.")
+    ] = None,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Show no progress.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> Options:
+    flags = {name: value for name, value in locals().items() if name != "as_json"}
     if task := os.environ.pop("HEXDIVE_TASK", None):  # one of the tasks that --backend slurm submitted
-        return Options(out=out, shard=parse_shard(task), command=tuple(sys.argv))
-    passed = [f"--{name}={value}" for name, value in (("partition", partition), ("time", walltime)) if value]
-    return Options(
-        out=out,
-        jobs=jobs,
-        shard=None if shard is None else parse_shard(shard),
-        backend=backend.lower(),
-        scheduler=scheduler,
-        tasks=tasks,
-        sbatch=(*passed, *(sbatch or ())),
-        command=tuple(sys.argv),
-    )
-
-
-def parse_shard(text: str) -> tuple[int, int]:
-    if text.lower() == "slurm":
-        return _slurm_shard()
-    if match := re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text):
-        return int(match[1]), int(match[2])
-    raise InputError(f"--shard must be I/N, such as 0/4, or the word slurm; not {text!r}")
-
-
-def _slurm_shard() -> tuple[int, int]:
-    """This process's place among a job array's tasks, and among the processes that srun started in each."""
-
-    def number(name: str, default: int) -> int:
-        value = os.environ.get(f"SLURM_{name}", "")
-        return int(value) if value.isdecimal() else default
-
-    ranks = number("STEP_NUM_TASKS", 0)
-    if not ranks and number("ARRAY_TASK_ID", -1) < 0:
-        raise InputError("--shard slurm works only inside a Slurm job array or under srun")
-    first, step = number("ARRAY_TASK_MIN", 0), max(number("ARRAY_TASK_STEP", 1), 1)
-    index, count = ((number(f"ARRAY_TASK_{name}", 0) - first) // step for name in ("ID", "MAX"))
-    if number("ARRAY_TASK_COUNT", count + 1) != count + 1:
-        raise InputError("--shard slurm needs an array without gaps; otherwise give --shard $SLURM_ARRAY_TASK_ID/N")
-    return (index * ranks + number("PROCID", 0), (count + 1) * ranks) if ranks else (index, count + 1)
+        flags = {"out": out, "shard": task}
+    return dataclasses.replace(Options.of(tuple(sys.argv), **flags), as_json=as_json)
 
 
 def batch_command(command: Callable[..., None]) -> Callable[..., None]:
@@ -115,30 +86,47 @@ def batch_command(command: Callable[..., None]) -> Callable[..., None]:
     return wrapper
 
 
+def carry_out(request: Request, options: Options) -> None:
+    """Play what the flags ask for, write summary.json and print the summary."""
+    _play_and_show(lambda: request.play(options), options, lambda: getattr(request, "seed", None))
+    if error := request.left_out():
+        raise error
+
+
 def run_and_summarise(job: Job, options: Options) -> Run:
-    """Play the job, write summary.json and print the summary."""
-    seeded = job.seed is None or any(re.match(r"--seed\b|-s", word) for word in options.command)
-    again = options.command if seeded else with_flags(options.command, "--seed", str(job.seed))
-    with _stopping_at_once(command_line(again)):
+    """The same for a job that is ready."""
+    return _play_and_show(lambda: run_batch(job, options), options, lambda: job.seed)
+
+
+def _play_and_show(play: Callable[[], Run], options: Options, seed: Callable[[], int | None]) -> Run:
+    def again() -> str:
+        seeded = seed() is None or any(re.match(r"--seed\b|-s", word) for word in options.command)
+        return command_line(options.command if seeded else with_flags(options.command, "--seed", str(seed())))
+
+    with _stopping_at_once(again):
         try:
-            run = run_batch(job, options)
+            run = _show(play(), options)
         except Unfinished as failure:
-            _close(failure.run, options)
+            _show(failure.run, options)
             raise
-        return _close(run, options)
+    if options.out_of_time and not run.finished:
+        messages.print(printable(f"Stopped, as --stop-after asked. To carry on: {again()}"))
+    return run
 
 
-def _close(run: Run, options: Options) -> Run:
-    if options.shard and options.shard[1] * len(run.wanted) > _SHARD_SUMMARY_ROWS and not run.finished:
-        summary.show_state(run)
-    else:
-        run, figures = summary.save(run)
+def _show(run: Run, options: Options) -> Run:
+    run, figures = close(run, options)
+    if options.as_json:
+        sys.stdout.write(summary.as_json(figures or {"run": summary.facts(run)}))
+    elif figures:
         summary.show(run, figures)
+    else:
+        summary.show_state(run)
     return run
 
 
 @contextlib.contextmanager
-def _stopping_at_once(again: str) -> Iterator[None]:
+def _stopping_at_once(again: Callable[[], str]) -> Iterator[None]:
     """On Ctrl-C, SIGTERM or a hang-up, let the batch store what it has, and then leave."""
     received: list[int] = []
 
@@ -158,7 +146,7 @@ def _stopping_at_once(again: str) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         try:
-            messages.print(printable(f"Stopped. Finished work is kept. To carry on: {again}"))
+            messages.print(printable(f"Stopped. Finished work is kept. To carry on: {again()}"))
             sys.stdout.flush()
         finally:
             # A thread may be deep in a kernel, whose code an orderly exit would unload under it.

@@ -7,7 +7,7 @@ import typer
 
 from jobs import shell
 from pipeline.batch import Run, summary
-from pipeline.batch.merge import compact, count_files
+from pipeline.batch.storage.merge import compact, count_files
 from pipeline.terminal import results
 
 app = shell.new_app()

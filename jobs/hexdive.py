@@ -1,44 +1,44 @@
-"""`hexdive`: hands over to one command. Each module in `COMMANDS` has a Typer `app`."""
+"""`hexdive`: hands over to one command. Each module beside this one that has a Typer `app` is a command."""
 
 import importlib
-import sys
+import pkgutil
+from typing import Any
 
 import typer
 
+import jobs
 from jobs import shell
-from pipeline import __version__
 
-COMMANDS = (
-    "summary", "report", "replay", "check", "merge", "compact",
-    "advise", "path", "referee", "prove", "serve", "train", "bench",
-)  # fmt: skip
+_NOT_COMMANDS = ("batch_options", "hexdive", "shell")
+COMMANDS = tuple(
+    name for _, name, _ in pkgutil.iter_modules(jobs.__path__) if name not in _NOT_COMMANDS and name[:4] != "run_"
+)
+
+
+class _Commands(shell.Group):
+    """Imports only the command that was asked for, to keep start-up short."""
+
+    def list_commands(self, context: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, context: Any, name: str) -> Any:
+        if name not in COMMANDS:
+            return None
+        command = typer.main.get_command(importlib.import_module(f"jobs.{name}").app)
+        command.name = name
+        return command
+
+
+app = shell.new_app(cls=_Commands, add_completion=True, no_args_is_help=True)
+
+
+@app.callback()
+def hexdive() -> None:
+    """Simulate DIVE, Cachex and Hex in bulk. Games are played by run-dive and run-cachex."""
 
 
 def main() -> None:
-    name = sys.argv[1] if len(sys.argv) > 1 else ""
-    if name in COMMANDS:
-        # Only the command that was asked for is imported, to keep start-up short.
-        shell.run(lambda: _app(name)(sys.argv[2:], prog_name=f"hexdive {name}"))
-    else:
-        shell.run(_overview())
-
-
-def _app(name: str) -> typer.Typer:
-    return importlib.import_module(f"jobs.{name}").app
-
-
-def _overview() -> typer.Typer:
-    app = shell.new_app(no_args_is_help=True)
-
-    @app.callback(invoke_without_command=True)
-    def hexdive(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
-        """Simulate DIVE, Cachex and Hex templates in bulk. Games are played by run-dive and run-cachex."""
-        if version:
-            print(f"hexdive {__version__}")
-
-    for name in COMMANDS:
-        app.command(name, help=typer.main.get_command(_app(name)).help)(lambda: None)
-    return app
+    shell.run(lambda: app(prog_name="hexdive"))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import typer
 
 from jobs import shell
 from pipeline.batch import summary
-from pipeline.batch.merge import merge
+from pipeline.batch.storage.merge import merge
 
 app = shell.new_app()
 

@@ -22,7 +22,7 @@ def path(
 
     Prints the number of cells on it, then each as (r,q) from start to goal; or 0 if there is none.
     """
-    from pipeline.cachex.paths import draw_path, read_problem, shortest_paths
+    from pipeline.cachex.board.paths import draw_path, read_problem, shortest_paths
     from pipeline.terminal import results
 
     problem = read_problem(file, block)

@@ -1,18 +1,14 @@
 """`hexdive prove`"""
 
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
 from jobs import shell
-from jobs.batch_options import batch_command, run_and_summarise
+from jobs.batch_options import batch_command, carry_out
 from pipeline.batch import Options
-from pipeline.errors import InputError
-from pipeline.hex.diagram import Side
-from pipeline.terminal import messages, printable
-
-_ERRORS_SHOWN = 200
+from pipeline.hex.runs.request import ProveRequest
 
 app = shell.new_app()
 
@@ -35,20 +31,4 @@ def prove(
     batch: Options,
 ) -> None:
     """Prove or refute Hex templates, and store a checked proof of each verdict."""
-    from pipeline.hex.job import ProveJob, read_inputs
-    from pipeline.hex.prover import Settings
-
-    settings = Settings(time, memory, cast(Side | None, to_move and to_move.lower()), minimal)
-    inputs = read_inputs(files or [])
-    for note in inputs.skipped:
-        messages.print(printable(note))
-    for error in inputs.errors[:_ERRORS_SHOWN]:
-        messages.print(printable(f"error: {error}"))
-    if len(inputs.errors) > _ERRORS_SHOWN:
-        messages.print(f"and {len(inputs.errors) - _ERRORS_SHOWN:,} more errors")
-    if inputs.files:
-        run_and_summarise(ProveJob(inputs, settings), batch)
-    elif not inputs.errors:
-        raise InputError("every puzzle was skipped, so there is nothing to prove")
-    if inputs.errors:
-        raise typer.Exit(InputError.status)
+    carry_out(ProveRequest(tuple(map(str, files or ())), time, memory, to_move, minimal), batch)

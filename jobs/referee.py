@@ -55,12 +55,12 @@ def referee(context: typer.Context) -> None:
     """Play one game of Cachex, with the course referee's flags."""
     options = _parser().parse_args(context.args)
 
-    from pipeline.cachex.referee import Referee, Settings
+    from pipeline.cachex.play.referee import Referee, RefereeSettings
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        Referee(Settings(**vars(options))).run()
+        Referee(RefereeSettings(**vars(options))).run()
     except KeyboardInterrupt:
         print("\n* bye!")
         raise typer.Exit(130) from None

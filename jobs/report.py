@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from jobs import shell
-from pipeline.batch.tables import skip_pandas
+from pipeline.batch.storage.tables import skip_pandas
 from pipeline.report import write_report
 from pipeline.terminal import printable, results
 

@@ -5,14 +5,11 @@ from typing import Annotated
 import typer
 
 from jobs import shell
-from jobs.batch_options import batch_command, run_and_summarise
-from pipeline.batch import Options, choose_seed
-from pipeline.errors import InputError
-from pipeline.terminal import messages, printable
+from jobs.batch_options import batch_command, carry_out
+from pipeline.batch import Options
+from pipeline.cachex.runs.request import CachexRequest
 
-app = shell.new_app()
-
-_GAMES, _SPRT_GAMES = 100, 100_000
+app = shell.new_app(add_completion=True)
 
 
 @app.command(no_args_is_help=True)
@@ -23,7 +20,7 @@ def run_cachex(
         list[int] | None, typer.Option(metavar="N", help="Board size, 3 to 15; repeat it for several. [default: 8]")
     ] = None,
     games: Annotated[
-        int | None, typer.Option(metavar="N", help="For each pairing and size. [default: 100; 100000 with --sprt]")
+        int | None, shell.count(help="For each pairing and size. [default: 100; 100000 with --sprt]")
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="[default: that of --out, or a new one]")] = None,
     time: Annotated[
@@ -53,20 +50,10 @@ def run_cachex(
 
     Outside agents run with your rights. The limits contain mistakes; they are no sandbox against malice.
     """
-    from pipeline.cachex.tournament import Settings, Tournament
-
-    games = games if games is not None else _SPRT_GAMES if sprt else _GAMES
-    settings = Settings(tuple(size or [8]), games, time, space, 0 if no_openings else opening, gauntlet, sprt)
-    job = Tournament(agents, settings)
-    job.seed = choose_seed(seed, batch)
-    job.join(batch)
-    if settings.games != games:
-        messages.print(f"Games come in pairs, so each pairing plays {settings.games} on each size.")
-    for absence in job.absences():
-        messages.print(printable(f"warning: {absence}"))
-    run_and_summarise(job, batch)
-    if job.absent:
-        raise InputError(f"played without {', '.join(job.absent)}, which cannot be imported")
+    sizes = tuple(size) if size else None
+    carry_out(
+        CachexRequest(tuple(agents), sizes, games, seed, time, space, gauntlet, sprt, opening, no_openings), batch
+    )
 
 
 def main() -> None:

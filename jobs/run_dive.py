@@ -1,21 +1,21 @@
 """`run-dive`"""
 
-import dataclasses
 from typing import Annotated
 
 import typer
 
 from jobs import shell
-from jobs.batch_options import batch_command, run_and_summarise
-from pipeline.batch import Options, choose_seed
+from jobs.batch_options import batch_command, carry_out
+from pipeline.batch import Options
+from pipeline.dive.runs.request import DiveRequest
 
-app = shell.new_app()
+app = shell.new_app(add_completion=True)
 
 
 @app.command()
 @batch_command
 def run_dive(
-    ngames: Annotated[int, typer.Option("-n", "--ngames", metavar="N", help="Games to finish.")] = 100,
+    ngames: Annotated[int, shell.count("-n", "--ngames", help="Games to finish.")] = 100,
     seed: Annotated[
         int | None, typer.Option("-s", "--seed", metavar="N", help="The random seed. [default: chosen and printed]")
     ] = None,
@@ -28,22 +28,13 @@ def run_dive(
         str | None, typer.Option(metavar="STEPS", help="Depth by score, as 0,6500:1,250000:2. [default: the policy's]")
     ] = None,
     replay_above: Annotated[
-        int, typer.Option(metavar="SCORE", help="Store the moves of games above this, and of the ten best.")
+        int, shell.count(metavar="SCORE", help="Store the moves of games above this, and of the ten best.")
     ] = 5_000_000,
     *,
     batch: Options,
 ) -> None:
     """Play a batch of DIVE games. The same command again carries on, and a higher --ngames adds to the run."""
-    from pipeline.dive.job import DiveJob
-    from pipeline.dive.screen import Screen
-    from pipeline.dive.settings import Settings
-
-    job = DiveJob(Settings.of(policy, rules, schedule, depth, reset), 0, ngames, replay_above)
-    job = dataclasses.replace(job, seed=choose_seed(seed, batch))  # after the flags are known to be good
-    if verbose:
-        screen = Screen()
-        job.watch = lambda game, position: screen.show(position, f"Game {game}")
-    run_and_summarise(job, dataclasses.replace(batch, verbose=verbose))
+    carry_out(DiveRequest(ngames, seed, depth, verbose, reset, policy, rules, schedule, replay_above), batch)
 
 
 def main() -> None:

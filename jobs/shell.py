@@ -6,19 +6,73 @@ from collections.abc import Callable
 from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from pipeline.errors import HexdiveError
+from pipeline import __version__, values
+from pipeline.errors import HexdiveError, InputError
 from pipeline.terminal import messages, printable
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"hexdive {__version__}")
+        raise typer.Exit
+
+
+def _version_option() -> Any:
+    """Typer makes an option only as part of a command, so this takes it from one."""
+    app = typer.Typer(add_completion=False)
+    option = typer.Option(
+        False, "--version", help="Print the version.", callback=_print_version, is_eager=True, expose_value=False
+    )
+
+    @app.command()
+    def donor(version: bool = option) -> None: ...
+
+    return typer.main.get_command(app).params[0]
+
+
+class _Command(TyperCommand):
+    def __init__(self, *args: Any, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        if self.add_help_option:  # otherwise it reads all its flags itself
+            self.params.append(_version_option())
+
+
+class Group(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.params.append(_version_option())
+
+
+class _App(typer.Typer):
+    def command(self, *args: Any, **settings: Any) -> Any:
+        return super().command(*args, **{"cls": _Command, **settings})
+
+
 def new_app(**settings: Any) -> typer.Typer:
-    return typer.Typer(
-        add_completion=False,
+    """An app whose commands all have --version. A program of its own asks for `add_completion`."""
+    return _App(
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-        **settings,
+        **{"add_completion": False, "cls": Group, **settings},
     )
+
+
+def count(*names: str, help: str, metavar: str = "N", within: tuple[int, int] | None = None) -> Any:
+    """An option for a whole number that may be written 1e4 or 10_000."""
+
+    def parse(text: str) -> int:
+        try:
+            number = values.whole(text, "it")
+        except InputError as error:
+            raise typer.BadParameter(error.cause) from None
+        if within and not within[0] <= number <= within[1]:
+            raise typer.BadParameter(f"it must be from {within[0]:,} to {within[1]:,}, not {number:,}")
+        return number
+
+    return typer.Option(*names, help=help, metavar=metavar, parser=parse)
 
 
 def run(app: Callable[[], object]) -> None:
@@ -27,6 +81,11 @@ def run(app: Callable[[], object]) -> None:
     except HexdiveError as error:
         messages.print(f"error: {printable(str(error))}")
         sys.exit(error.status)
+    except ImportError as error:
+        if error.name != "kernels.jit":  # which refuses to load where it could not compile
+            raise
+        messages.print(f"error: {error}")
+        sys.exit(InputError.status)
 
 
 def stop_at_once_on_ctrl_c() -> None:

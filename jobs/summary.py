@@ -9,9 +9,9 @@ import typer
 
 from jobs import shell
 from pipeline.batch import Run, summary
-from pipeline.batch.hooks import hook
-from pipeline.batch.tables import skip_pandas
+from pipeline.batch.storage.tables import skip_pandas
 from pipeline.errors import InputError
+from pipeline.games import game_named
 from pipeline.terminal import messages
 
 app = shell.new_app()
@@ -34,7 +34,7 @@ def summarise(
     elif as_csv:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
-        summary.write_csv(hook(run.game, "summary").table(run, figures), sys.stdout)
+        summary.write_csv(game_named(run.game).summaries().table(run, figures), sys.stdout)
         if not run.finished:
             messages.print(f"warning: the run is unfinished; it lacks {run.layout.unit} {run.missing}")
     else:

@@ -9,7 +9,6 @@ import functools
 import hashlib
 import logging
 import os
-import pickle
 import re
 import shutil
 import sys
@@ -22,7 +21,8 @@ from typing import Any
 
 import llvmlite.binding
 import numba
-from numba.core import caching, compiler, serialize
+
+from kernels import internals
 
 _ROOT = Path(__file__).parent
 _DIGEST_BYTES = 32
@@ -32,19 +32,18 @@ _IDLE_SECONDS = 24 * 3600
 log = logging.getLogger("hexdive.compile")
 
 
-class KernelCache(caching.NullCache):
+class KernelCache(internals.NullCache):
     def __init__(self, function: Callable[..., Any], game: str) -> None:
         self._function, self._game = function, game
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with _without_blas():
-            target_context.refresh()
+        internals.get_ready(target_context)
         path = self._path(sig)
         with contextlib.suppress(OSError):
             stored = path.read_bytes() if path else b""
             digest, payload = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
             if hashlib.sha256(payload).digest() == digest:
-                return compiler.CompileResult._rebuild(target_context, *pickle.loads(payload))
+                return internals.from_bytes(payload, target_context)
         _announce(self._game)
         return None
 
@@ -52,10 +51,9 @@ class KernelCache(caching.NullCache):
         path = self._path(sig)
         if path is None:
             return
-        if cres.library.has_dynamic_globals:
+        if (payload := internals.to_bytes(cres)) is None:
             log.warning(f"{self._function.__qualname__} cannot be cached: it uses a pointer or a large global array.")
             return
-        payload = serialize.dumps(cres._reduce())
         draft = path.with_suffix(f".{uuid.uuid4().hex}")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -75,24 +73,10 @@ def _describe(value: Any) -> str:
     """A name for a function and what it closes over, the same in every process."""
     function = getattr(value, "py_func", value)
     if not hasattr(function, "__code__"):
-        return hashlib.sha256(serialize.dumps(value)).hexdigest()
+        return hashlib.sha256(internals.dumps(value)).hexdigest()
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
     captured = [_describe(cell) for cell in cells if cell is not value]
     return f"{function.__module__}.{function.__qualname__}:{function.__code__.co_firstlineno}{captured}"
-
-
-@contextlib.contextmanager
-def _without_blas() -> Iterator[None]:
-    """Numba probes SciPy for a BLAS as it starts, which takes longer than a short run. No kernel uses one."""
-    name = "scipy.linalg.cython_blas"
-    if name in sys.modules or "numba.np.arraymath" in sys.modules:
-        yield
-        return
-    sys.modules[name] = None  # type: ignore[assignment]
-    try:
-        yield
-    finally:
-        del sys.modules[name]
 
 
 @functools.cache

@@ -8,14 +8,19 @@ from typing import Any
 
 import numba
 
+from kernels import internals
 from kernels.cache import KernelCache
+
+if numba.config.DISABLE_JIT:
+    cause = "NUMBA_DISABLE_JIT is set, but hexdive's kernels are partly LLVM and cannot run as Python; unset it"
+    raise ImportError(cause, name=__name__)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile an entry point that Python calls. It is cached on disk and releases the GIL."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    if function.__module__.startswith("kernels.") and not numba.config.DISABLE_JIT:
-        compiled._cache = KernelCache(function, game=function.__module__.split(".")[1])
+    if function.__module__.startswith("kernels."):
+        internals.use_cache(compiled, KernelCache(function, game=function.__module__.split(".")[1]))
     return compiled
 
 
@@ -29,15 +34,10 @@ def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     return _inner(function, forceinline=True)
 
 
-class _Inner(numba.core.registry.CPUDispatcher):
-    def __call__(self, *args: object, **kwargs: object) -> None:
-        raise TypeError(f"{self.py_func.__qualname__} can only be called from a kernel")
-
-
 def _inner(function: Callable[..., Any], forceinline: bool) -> Callable[..., Any]:
-    # Leaving out the wrappers shortens the compile, but a call from Python would then crash: `_Inner` refuses it.
+    # Leaving out the wrappers shortens the compile, but a call from Python would then crash.
     compiled = numba.njit(
         _nrt=False, error_model="numpy", forceinline=forceinline, no_cpython_wrapper=True, no_cfunc_wrapper=True
     )(function)
-    compiled.__class__ = _Inner
+    internals.refuse_calls_from_python(compiled)
     return compiled

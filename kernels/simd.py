@@ -12,10 +12,10 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.errors import TypingError
+from numba import TypingError, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from kernels.internals import cgutils
 
 # For annotations: these values exist only inside kernels.
 Vector: TypeAlias = Any

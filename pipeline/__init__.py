@@ -1,3 +1,9 @@
 """Plain Python between a command and a kernel."""
 
-__version__ = "0.1.0"
+import sys
+
+from pipeline.aliases import OldPaths
+
+__version__ = "0.2.0"
+
+sys.meta_path.append(OldPaths())

@@ -4,13 +4,24 @@ import os
 
 
 class HexdiveError(Exception):
-    """The work failed."""
+    """The work failed. Whatever was finished is stored, and the same call carries on.
+
+    >>> issubclass(hexdive.InputError, hexdive.HexdiveError)
+    True
+    """
 
     status = 1
 
 
 class InputError(HexdiveError, ValueError):
-    """Bad usage or input. The message says what is wrong and what would be right; `file` and `line` say where."""
+    """Bad usage or input. The message says what is wrong and what would be right; `file` and `line` say where.
+
+    >>> try:
+    ...     hexdive.run_dive(rules="2048")
+    ... except hexdive.InputError as error:
+    ...     print(error)
+    --rules must be web or diveai, not '2048'
+    """
 
     status = 2
 

@@ -14,6 +14,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"slurm", "chromium", "firefox"} & set(item.fixturenames):
+            item.add_marker("extended")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def children_hear_signals():
     """Under nohup or `&`, commands would inherit an ignored signal. A caught one goes back to its default in them."""

@@ -28,7 +28,7 @@ import pyarrow.parquet as pq
 import typer
 
 from pipeline.batch import Run
-from pipeline.hex.sources import TEMPLATES
+from pipeline.hex.board.sources import TEMPLATES
 from pipeline.machine import cpu_name
 
 SCRIPTS = Path(sys.executable).parent

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.batch import Numbers, Run
-from pipeline.batch.folder import open_run
-from pipeline.batch.store import Store, top
+from pipeline.batch.storage.folder import open_run
+from pipeline.batch.storage.store import Store, top
 
 
 def enlarge(source: Run, out: Path, games: int) -> Run:

@@ -20,7 +20,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.batch.workers import WorkerDied, Workers
+from pipeline.batch.backends.workers import WorkerDied, Workers
 from pipeline.errors import HexdiveError
 from tools.fuzz_targets import TARGETS
 

@@ -36,10 +36,12 @@ def as_json(*values: object) -> list[bytes]:
 
 @target
 def dive_positions(_: Path) -> Target:
-    from pipeline.dive.advice import Adviser, Question, read_questions
-    from pipeline.dive.settings import Settings
+    from pipeline.dive.players.advice import Adviser, Question, read_questions
+    from pipeline.dive.players.settings import DiveSettings
 
-    advisers = [Adviser(Settings.of(policy, rules)) for policy, rules in (("classic", "diveai"), ("learned", "web"))]
+    advisers = [
+        Adviser(DiveSettings.of(policy, rules)) for policy, rules in (("classic", "diveai"), ("learned", "web"))
+    ]
 
     def use(path: Path) -> None:
         for question in list(read_questions(path))[:3]:
@@ -57,14 +59,14 @@ def dive_positions(_: Path) -> Target:
 @target
 def dive_replay(folder: Path) -> Target:
     from pipeline.batch import Options, run_batch
-    from pipeline.dive.job import DiveJob
-    from pipeline.dive.record import Record, read_record
-    from pipeline.dive.settings import Settings
+    from pipeline.dive.board.record import Record, read_record
+    from pipeline.dive.players.settings import DiveSettings
+    from pipeline.dive.runs.job import DiveJob
 
     samples = []
     for rules in ("web", "diveai"):
         run = run_batch(
-            DiveJob(Settings.of("classic", rules), 1, 10), Options(out=folder / rules, jobs=1, progress=False)
+            DiveJob(DiveSettings.of("classic", rules), 1, 10), Options(out=folder / rules, jobs=1, progress=False)
         )
         shortest = min(run.read(["record"], "replays")["record"].to_pylist(), key=len)
         samples += [Record(numbers, rules).to_text().encode() for numbers in (shortest, shortest[:20])]
@@ -73,10 +75,10 @@ def dive_replay(folder: Path) -> Target:
 
 @target
 def dive_weights(_: Path) -> Target:
-    from pipeline.dive.advice import Adviser, Question
-    from pipeline.dive.rules import Position
-    from pipeline.dive.settings import Settings
-    from pipeline.dive.weights import SHIPPED
+    from pipeline.dive.board.rules import Position
+    from pipeline.dive.players.advice import Adviser, Question
+    from pipeline.dive.players.settings import DiveSettings
+    from pipeline.dive.players.weights import SHIPPED
 
     question = Question(Position((2, 4, 0, 6, 3, 9, 18, 0, 5, 10, 35, 7, 0, 2, 14, 28), (2, 3, 5, 7), 120), 1)
 
@@ -84,12 +86,12 @@ def dive_weights(_: Path) -> Target:
         digest = hashlib.sha256(data.split(b"\n", 2)[-1]).hexdigest().encode()
         return re.sub(rb"[0-9a-f]{64}", digest, data[:10000], count=1) + data[10000:]
 
-    return Target([SHIPPED.read_bytes()], lambda path: Adviser(Settings.of(path)).advise(question), seal)
+    return Target([SHIPPED.read_bytes()], lambda path: Adviser(DiveSettings.of(path)).advise(question), seal)
 
 
 @target
 def cachex_path(_: Path) -> Target:
-    from pipeline.cachex.paths import draw_path, read_problem, shortest_paths
+    from pipeline.cachex.board.paths import draw_path, read_problem, shortest_paths
 
     def use(path: Path) -> None:
         for block in (None, "red"):
@@ -104,7 +106,7 @@ def cachex_path(_: Path) -> Target:
 
 @target
 def cachex_log(_: Path) -> Target:
-    from pipeline.cachex.gamelog import Record, log_lines, read_log
+    from pipeline.cachex.board.gamelog import Record, log_lines, read_log
 
     records = [
         Record(3, "a", "b", [0, 1, 3, 2, 6], "red", "connection"),
@@ -114,7 +116,7 @@ def cachex_log(_: Path) -> Target:
 
 
 def _play_a_move(spec: str) -> None:
-    from pipeline.cachex.specs import BuiltIn, parse_specs
+    from pipeline.cachex.agents.specs import BuiltIn, parse_specs
 
     agent = BuiltIn(parse_specs([spec])[0]).new_agent()
     agent.new_game(5, 1)
@@ -142,8 +144,8 @@ def engine_weights(_: Path) -> Target:
 @target
 def flags(_: Path) -> Target:
     from jobs.batch_options import parse_shard
-    from pipeline.cachex.specs import BUILT_IN, enter, parse_specs
-    from pipeline.dive.schedule import Schedule
+    from pipeline.cachex.agents.specs import BUILT_IN, enter, parse_specs
+    from pipeline.dive.players.schedule import Schedule
 
     def use(path: Path) -> None:
         flag, _, value = textfile.read_text(path, textfile.MEGABYTE).partition(" ")
@@ -159,8 +161,8 @@ def flags(_: Path) -> Target:
 
 
 def _prove_each(path: Path) -> None:
-    from pipeline.hex.prover import Settings, prove
-    from pipeline.hex.sources import read_entries
+    from pipeline.hex.automatic.prove import ProveSettings, prove
+    from pipeline.hex.board.sources import read_entries
 
     for entry in read_entries(path)[:2]:
         if entry.error:
@@ -168,15 +170,15 @@ def _prove_each(path: Path) -> None:
         if entry.diagram:
             pa.array([entry.diagram.title])
             try:
-                prove(entry.diagram, Settings(seconds=0.01, memory_mb=16))
+                prove(entry.diagram, ProveSettings(seconds=0.01, memory_mb=16))
             except Exception as error:  # the checker's refusal of the search's own proof is a fault too
                 raise AssertionError(f"an accepted diagram could not be searched: {error!r}") from error
 
 
 @target
 def hex_diagrams(_: Path) -> Target:
-    from pipeline.hex.hdg import format_hdg
-    from pipeline.hex.sources import templates
+    from pipeline.hex.board.hdg import format_hdg
+    from pipeline.hex.board.sources import templates
 
     return Target([format_hdg(diagram).encode() for diagram in templates() if len(diagram.empty) < 20], _prove_each)
 
@@ -195,11 +197,11 @@ def hex_puzzles(_: Path) -> Target:
 
 @target
 def hex_proof(_: Path) -> Target:
+    from pipeline.hex.automatic.prove import ProveSettings, prove
+    from pipeline.hex.board.sources import templates
     from pipeline.hex.checker import check_file
-    from pipeline.hex.prover import Settings, prove
-    from pipeline.hex.sources import templates
 
-    ways = Settings(), Settings(minimal=True), Settings(to_move="red")
+    ways = ProveSettings(), ProveSettings(minimal=True), ProveSettings(to_move="red")
     proofs = [prove(diagram, way).proof for diagram in templates() if len(diagram.empty) < 20 for way in ways]
 
     def use(path: Path) -> None:
@@ -211,8 +213,8 @@ def hex_proof(_: Path) -> Target:
 
 @target
 def hex_progress(_: Path) -> Target:
+    from pipeline.hex.board.sources import parse_diagram
     from pipeline.hex.manual.progress import MAX_FILE, format_progress, parse_progress
-    from pipeline.hex.sources import parse_diagram
 
     sample = (Path(__file__).parents[1] / "tests/pipeline/hex/manual/version-1.progress").read_text()
     diagram = parse_diagram(sample.partition("\ndiagram\n")[2].partition("steps\n")[0])

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import psutil
 
-from pipeline.hex.diagram import Diagram
-from pipeline.hex.hdg import format_hdg
-from pipeline.hex.solver import warm_up
+from pipeline.hex.automatic.solve import warm_up
+from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.hdg import format_hdg
 from tests.browser import launched
 from tests.pipeline.web.served import Server, User
 

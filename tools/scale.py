@@ -18,9 +18,9 @@ import pyarrow as pa
 import typer
 
 from pipeline.batch import Options, Rows, run_batch, summary
-from pipeline.batch.merge import count_files
-from pipeline.dive.job import DiveJob
-from pipeline.dive.settings import Settings
+from pipeline.batch.storage.merge import count_files
+from pipeline.dive.players.settings import DiveSettings
+from pipeline.dive.runs.job import DiveJob
 from pipeline.machine import cpu_name
 
 SAMPLE = 5000
@@ -44,7 +44,7 @@ def peak_megabytes() -> float:
 def main(games: Annotated[int, typer.Option(min=SAMPLE)] = 10**7) -> None:
     """Measure the store and the summary on a large run."""
     pa.set_memory_pool(pa.system_memory_pool())  # as the commands do
-    settings = Settings.of("classic")
+    settings = DiveSettings.of("classic")
     with tempfile.TemporaryDirectory() as folder:
         played = run_batch(DiveJob(settings, 1, SAMPLE), Options(out=Path(folder, "sample"), jobs=1, progress=False))
         print(f"On {cpu_name()}:")

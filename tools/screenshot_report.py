@@ -14,8 +14,8 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
 from pipeline.batch import Options, run_batch  # noqa: E402
-from pipeline.dive.job import DiveJob  # noqa: E402
-from pipeline.dive.settings import Settings  # noqa: E402
+from pipeline.dive.players.settings import DiveSettings  # noqa: E402
+from pipeline.dive.runs.job import DiveJob  # noqa: E402
 from pipeline.report import write_report  # noqa: E402
 from tests.browser import launched  # noqa: E402
 
@@ -31,7 +31,7 @@ CROP = """
 
 def make_report(games: int, scratch: Path) -> Path:
     for policy in ("classic", "learned"):
-        run = run_batch(DiveJob(Settings.of(policy=policy), seed=1, ngames=games), Options())
+        run = run_batch(DiveJob(DiveSettings.of(policy=policy), seed=1, ngames=games), Options())
         (scratch / policy).symlink_to(run.path.resolve())  # the page calls a run by its folder's name
     return write_report([scratch / "classic", scratch / "learned"], scratch / "report.html")
 

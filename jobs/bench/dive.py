@@ -16,9 +16,9 @@ def bench(
     ] = None,
 ) -> None:
     """Time DIVE's policies and measure their strength, with 95% intervals."""
-    from pipeline.dive.benchmark import PARTS
-    from pipeline.dive.settings import SIGNATURES
-    from pipeline.dive.signature import signature
+    from pipeline.dive.bench import PARTS
+    from pipeline.dive.players.settings import SIGNATURES
+    from pipeline.dive.players.signature import signature
 
     if not 0 < seconds <= 3600:
         raise InputError(f"--seconds must be above 0 and at most 3600, not {seconds}")

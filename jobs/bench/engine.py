@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-import typer
+from jobs import shell
 
 
 def bench(
-    nodes: Annotated[int, typer.Option(min=1, max=10**9, help="Nodes for each position.")] = 100_000,
+    nodes: Annotated[int, shell.count(within=(1, 10**9), help="Nodes for each position.")] = 100_000,
 ) -> None:
     """The Cachex engine's nodes per second, and the signature of its play."""
-    from pipeline.cachex.engine import bench
+    from pipeline.cachex.bench import engine
 
-    for n, speed in bench.speeds(nodes).items():
+    for n, speed in engine.speeds(nodes).items():
         print(f"engine, n = {n}: {speed:,.0f} nodes per CPU-second")
-    print(f"engine signature: {bench.signature()}")
+    print(f"engine signature: {engine.signature()}")

@@ -18,16 +18,16 @@ def bench(
     peer: Annotated[Path | None, typer.Option(metavar="PATH", help="benzene's mohex program, to time as well.")] = None,
 ) -> None:
     """Time Hex proofs and their checking, in CPU seconds on one core."""
-    from pipeline.hex import benchmark, benzene
-    from pipeline.hex.job import read_inputs
-    from pipeline.hex.prover import Settings
+    from pipeline.hex.automatic.prove import ProveSettings
+    from pipeline.hex.bench import benzene, timings
+    from pipeline.hex.runs.job import read_inputs
     from pipeline.terminal import printable
 
-    settings, inputs = Settings(time), read_inputs(files or [])
+    settings, inputs = ProveSettings(time), read_inputs(files or [])
     if inputs.errors:
         raise inputs.errors[0]
     with benzene.started(peer) if peer else contextlib.nullcontext() as other:
-        for line in benchmark.time_diagrams(inputs.items, settings, other) if inputs.items else ():
+        for line in timings.time_diagrams(inputs.items, settings, other) if inputs.items else ():
             print(printable(line), flush=True)
         for size in range(3, openings + 1):
-            print(benchmark.time_openings(size, other), flush=True)
+            print(timings.time_openings(size, other), flush=True)

@@ -5,14 +5,16 @@ from typing import Annotated
 
 import typer
 
+from jobs import shell
+
 
 def train(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="For the games and the weights.")] = Path(
         "results/train-cachex"
     ),
     generations: Annotated[int, typer.Option(min=1, max=999, help="Rounds of self-play and fitting.")] = 20,
-    games: Annotated[int, typer.Option(min=1, max=100_000, help="Games in each generation.")] = 700,
-    book_nodes: Annotated[int, typer.Option(min=1, max=10**8, help="Nodes for each opening of the book.")] = 50_000,
+    games: Annotated[int, shell.count(within=(1, 100_000), help="Games in each generation.")] = 700,
+    book_nodes: Annotated[int, shell.count(within=(1, 10**8), help="Nodes for each opening of the book.")] = 50_000,
     seed: Annotated[int, typer.Option(min=0, max=2**53 - 1, help="All chance comes from it.")] = 1,
     jobs: Annotated[int | None, typer.Option("-j", "--jobs", help="Workers. [default: all CPUs]")] = None,
     solve: Annotated[bool, typer.Option(help="Also solve 3x3 and 4x4, into solved.npz.")] = True,
@@ -21,11 +23,12 @@ def train(
     import sys
 
     from pipeline.batch import Options
-    from pipeline.cachex.engine import perfect, training
+    from pipeline.cachex.engine import perfect
+    from pipeline.cachex.training import rounds
     from pipeline.terminal import messages, printable, results
 
     batch = Options(jobs=jobs, progress=False, command=tuple(sys.argv))
-    for generation in training.learn(out, generations, games, seed, batch):
+    for generation in rounds.learn(out, generations, games, seed, batch):
         generation.weights.save(out / f"generation-{generation.number:03}.weights")
         messages.print(
             f"Generation {generation.number} of {generations}: {generation.positions:,} positions, "
@@ -33,7 +36,7 @@ def train(
         )
     messages.print("Searching the openings.")
     path = out / "engine.weights"
-    training.finish(generation.weights, book_nodes).save(path)
+    rounds.finish(generation.weights, book_nodes).save(path)
     if solve:
         perfect.write_tables(out / perfect.TABLES.name)
     results.print(printable(f"Wrote {path}. Try it: run-cachex engine,weights={path},nodes=5000 engine,nodes=5000"))

@@ -5,14 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
+from jobs import shell
+
 
 def train(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="For weights, checkpoint and curve.")] = Path(
         "results/dive-training"
     ),
-    moves: Annotated[int, typer.Option(metavar="N", help="Moves of greedy self-play, over all streams.")] = 500_000_000,
+    moves: Annotated[int, shell.count(help="Moves of greedy self-play, over all streams.")] = 500_000_000,
     searched_moves: Annotated[
-        int | None, typer.Option(metavar="N", help="Then this many with search. [default: a fiftieth of --moves]")
+        int | None, shell.count(help="Then this many with search. [default: a fiftieth of --moves]")
     ] = None,
     streams: Annotated[
         int | None, typer.Option(metavar="N", help="Copies that learn side by side. [default: all CPUs]")
@@ -26,13 +28,13 @@ def train(
     """Train DIVE's value network by self-play. The same command carries on after an interruption."""
     from rich.progress import Progress
 
-    from pipeline.batch.workers import usable_cpus
-    from pipeline.dive import training
+    from pipeline.batch.backends.workers import usable_cpus
+    from pipeline.dive.training import rounds
     from pipeline.terminal import messages, printable, results
 
     jobs = jobs or usable_cpus()
-    streams = min(jobs, training.MAX_STREAMS) if streams is None else streams
-    plan = training.Plan(moves, streams, seed, rules, moves // 50 if searched_moves is None else searched_moves)
+    streams = min(jobs, rounds.MAX_STREAMS) if streams is None else streams
+    plan = rounds.Plan(moves, streams, seed, rules, moves // 50 if searched_moves is None else searched_moves)
     with Progress(console=messages, transient=True, disable=not messages.is_terminal) as progress:
         task = progress.add_task("Training", total=plan.moves + plan.searched_moves)
 
@@ -44,6 +46,6 @@ def train(
                     f"{played:,} moves: geometric mean {mean:,.0f} ({low:,.0f} to {high:,.0f}) without search"
                 )
 
-        weights = training.train(plan, out, jobs, report)
-    results.print(printable(f"Learning curve: {out / training.CURVE}, {out / training.CHART}"))
+        weights = rounds.train(plan, out, jobs, report)
+    results.print(printable(f"Learning curve: {out / rounds.CURVE}, {out / rounds.CHART}"))
     results.print(printable(f"Play with: run-dive --policy {weights}"))

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from jobs import shell
+
 
 def train(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the weights.")] = Path("hex-weights.npz"),
-    diagrams: Annotated[
-        int, typer.Option(metavar="N", min=1, max=50_000, help="Random diagrams to learn from.")
-    ] = 1600,
+    diagrams: Annotated[int, shell.count(within=(1, 50_000), help="Random diagrams to learn from.")] = 1600,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Decides the diagrams.")] = 0,
     jobs: Annotated[
         int | None, typer.Option("-j", "--jobs", metavar="N", min=1, max=4096, help="Workers. [default: all CPUs]")
@@ -18,8 +18,8 @@ def train(
 ) -> None:
     """Make the weights that order the Hex search's moves."""
     from pipeline.errors import InputError
+    from pipeline.hex.automatic.weights import save_weights
     from pipeline.hex.training import rounds
-    from pipeline.hex.weights import save_weights
     from pipeline.terminal import messages
 
     if out.is_dir() or not out.parent.is_dir():

@@ -112,6 +112,7 @@ def _put_pair(rows: Pointer, row: int, forward: Vector, backward: Vector) -> Non
 def _survey(block: Pointer, axis: int, survey: Pointer, work: Pointer, makers: Pointer, count: int) -> int:
     """List the tiles that the two moves along an axis make, with the moves that make each. Gives the list's length."""
     zero = splat(block, 0, LANES)
+    # _f is the move toward a line's first cell, called forward, and _b the opposite one.
     points_f = points_b = zero
     legal_f = legal_b = used_f = used_b = empty = as_bits(zero)
     step = 1 + 3 * axis
@@ -120,36 +121,46 @@ def _survey(block: Pointer, axis: int, survey: Pointer, work: Pointer, makers: P
         b, c, d = a + step, a + 2 * step, a + 3 * step
         t0, t1, t2, t3 = get(block, TILES + a), get(block, TILES + b), get(block, TILES + c), get(block, TILES + d)
         gap0, gap1, gap2, gap3 = t0 == 0, t1 == 0, t2 == 0, t3 == 0
-        after1 = select(gap2, t3, t2)
+        after1 = select(gap2, t3, t2)  # the next tile along from cell 1
         after0 = select(gap1, after1, t1)
-        (p0, gain0), (p1, gain1), (p2, gain2) = meet(t0, after0), meet(t1, after1), meet(t2, t3)
-        some, both = p0 | p1 | p2, p0 & p2 & ~gap1
+        # Pair i is the tile in cell i and the next tile along, in the lanes where one divides the other.
+        (pair0, gain0), (pair1, gain1), (pair2, gain2) = meet(t0, after0), meet(t1, after1), meet(t2, t3)
+        some, both = pair0 | pair1 | pair2, pair0 & pair2 & ~gap1
         legal_f |= some | (gap0 & ~gap1) | (gap1 & ~gap2) | (gap2 & ~gap3)
         legal_b |= some | (gap1 & ~gap0) | (gap2 & ~gap1) | (gap3 & ~gap2)
         empty -= gap0 + gap1 + gap2 + gap3 + some + both
 
-        # A line makes at most two different tiles: from its first pair, and from its last.
+        # A line makes at most two different tiles. Going forward its first pair merges, going backward its last, and
+        # either way makes the other tile too if `both` pairs merge. A tile of 1 stands for none.
         sum0, sum1, sum2 = t0 + after0, t1 + after1, t2 + t3
-        first = select(p0, sum0, select(p1, sum1, select(p2, sum2, 1)))
-        last = select(p2, sum2, select(p1, sum1, first))
-        put(work, VALUES + count, first)
-        _put_pair(makers, count, some, both | (first == last))
-        count += lanes_of(some) != 0
-        put(work, VALUES + count, select(first == last, 1, last))
-        _put_pair(makers, count, both, some)
-        count += lanes_of(first != last) != 0
+        first = select(pair0, sum0, select(pair1, sum1, select(pair2, sum2, 1)))
+        last = select(pair2, sum2, select(pair1, sum1, first))
+        alike = first == last
+        count = _list_tile(work, makers, count, first, some, both | alike, some)
+        count = _list_tile(work, makers, count, select(alike, 1, last), both, some, ~alike)
 
-        f1, b1 = p1 & ~p0, p1 & ~p2
-        f2, b0 = both | (p2 & ~(p0 | p1)), both | (p0 & ~(p1 | p2))
-        points_f += select(p0, gain0, select(f1, gain1, 0)) + select(f2, gain2, 0)
-        points_b += select(p2, gain2, select(b1, gain1, 0)) + select(b0, gain0, 0)
-        used_f |= _spared(block, a, step, p0, f1, f2, gap1, gap2)
-        used_b |= _spared(block, a, step, b0, b1, p2, gap1, gap2)
+        # Where pairs overlap, the one nearest the wall merges.
+        forward1, forward2 = pair1 & ~pair0, both | (pair2 & ~(pair0 | pair1))
+        backward1, backward0 = pair1 & ~pair2, both | (pair0 & ~(pair1 | pair2))
+        points_f += select(pair0, gain0, select(forward1, gain1, 0)) + select(forward2, gain2, 0)
+        points_b += select(pair2, gain2, select(backward1, gain1, 0)) + select(backward0, gain0, 0)
+        used_f |= _spared(block, a, step, pair0, forward1, forward2, gap1, gap2)
+        used_b |= _spared(block, a, step, backward0, backward1, pair2, gap1, gap2)
     _put_pair(survey, _LEGAL, legal_f, legal_b)
     _put_pair(survey, _POINTS, points_f, points_b)
     _put_pair(survey, _EMPTY, convert(empty, zero), convert(empty, zero))
     _put_pair(survey, _USED, used_f, used_b)
     return count
+
+
+@inline
+def _list_tile(
+    work: Pointer, makers: Pointer, count: int, tile: Vector, forward: Vector, backward: Vector, wanted: Vector
+) -> int:
+    """Add a tile and the lanes where each move makes it. To save a branch, an unwanted one is only left uncounted."""
+    put(work, VALUES + count, tile)
+    _put_pair(makers, count, forward, backward)
+    return count + (lanes_of(wanted) != 0)
 
 
 @inline

@@ -3,20 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba import types
-
 from kernels import jit
-
-
-def _once(compiled: Any) -> Callable[..., Any]:
-    template = compiled.get_call_template
-    compiled.get_call_template = lambda args, names: template(tuple(map(types.unliteral, args)), names)
-    return compiled
+from kernels.internals import ignore_constants
 
 
 def inner(function: Callable[..., Any]) -> Callable[..., Any]:
-    return _once(jit.inner(function))
+    return ignore_constants(jit.inner(function))
 
 
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:
-    return _once(jit.inline(function))
+    return ignore_constants(jit.inline(function))

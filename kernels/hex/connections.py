@@ -127,6 +127,34 @@ def _stretch(m: Memory, side: int, entry: int, empty: Nodes) -> None:
                 _add(m, STRETCH, slot, entry, 0, carrier)
 
 
+@inline
+def _meet(m: Memory, entry: int, empty: Nodes, must_play: Nodes) -> tuple[int, Nodes, bool]:
+    """Join a new full connection to each that reaches its node from the other terminal, over other cells.
+
+    At a group the two are a win, and at an empty cell a threat to play there. Gives the win's entry or 0, what is left
+    of `must_play`, and whether there is no need to look further.
+    """
+    slot, carrier = m.entry[entry, SLOT], m.entry_carrier[entry]
+    node, terminal, facing = slot >> 2, slot & 1, slot ^ 1  # `facing` is the node's slot for the other terminal
+    move = empty & node  # no cell, if the node is a group
+    for i in range(m.fulls[facing]):
+        other, other_carrier = m.full_entry[facing, i], m.full_carrier[facing, i]
+        region = carrier | other_carrier | move
+        if carrier & other_carrier:
+            continue
+        if move and must_play and must_play <= region:  # this threat would rule out no reply
+            continue
+        from_0, from_1 = (other, entry) if terminal else (entry, other)
+        meeting = _add(m, MEET, slot, from_0, from_1, region)
+        if not move or not meeting:  # a win, or no room for more entries
+            return meeting, must_play, True
+        offer(m, meeting, region, region, True)
+        must_play &= region
+        if not must_play:
+            return 0, must_play, True
+    return 0, must_play, False
+
+
 @inner
 def connect(m: Memory, side: int, own: Nodes, empty: Nodes, must_play: Nodes) -> int:
     """Offer the side's threats, until they leave nothing of `must_play`. Return the entry of an outright win, or 0.
@@ -153,19 +181,8 @@ def connect(m: Memory, side: int, own: Nodes, empty: Nodes, must_play: Nodes) ->
             m.full_carrier[slot, count], m.full_entry[slot, count] = carrier, entry
             m.fulls[slot] = count + 1
             m.full_common[slot] &= carrier
-            for i in range(m.fulls[slot ^ 1]):
-                if carrier & m.full_carrier[slot ^ 1, i]:
-                    continue
-                other, key = m.full_entry[slot ^ 1, i], empty & slot >> 2
-                region = carrier | m.full_carrier[slot ^ 1, i] | key
-                if key and must_play and must_play <= region:
-                    continue
-                meeting = _add(m, MEET, slot, other if slot & 1 else entry, entry if slot & 1 else other, region)
-                if not key or not meeting:
-                    return meeting
-                offer(m, meeting, region, region, True)
-                must_play &= region
-                if not must_play:
-                    return 0
+            win, must_play, settled = _meet(m, entry, empty, must_play)
+            if settled:
+                return win
             _stretch(m, side, entry, empty)
     return 0

@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from kernels.internals import RefType, cgutils, iternext_impl
 
 Nodes: TypeAlias = Any  # for annotations: such a value exists only inside kernels
 

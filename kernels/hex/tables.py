@@ -9,8 +9,6 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.typing.templates import AttributeTemplate, signature
 from numba.extending import (
     infer_getattr,
     intrinsic,
@@ -23,6 +21,7 @@ from numba.extending import (
 
 from kernels.hex.memory import BLOCK, TABLES
 from kernels.hex.sets import SetType
+from kernels.internals import AttributeTemplate, cgutils, signature
 
 Memory: TypeAlias = Any  # for annotations: these values exist only inside kernels
 Table: TypeAlias = Any

@@ -1,6 +1,5 @@
-"""What a game hands to the batch layer, and how the user wants it run."""
+"""What a game hands to the batch layer."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.batch.numbers import Numbers
-from pipeline.errors import InputError
-
-BACKENDS = ("local", "dask", "slurm")
-MAX_SHARDS = 1_000_000
-MAX_JOBS = 4096
 
 
 @dataclass(frozen=True)
@@ -78,6 +72,7 @@ class Job(ABC):
     seed: int | None
     limit: float = 0.0  # a row that was given up under a lower limit is played again
     isolate: bool = False  # never play in the parent process
+    stop_flag: str = "--sprt"  # the flag that asks for `stopper`, for messages
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:
@@ -107,46 +102,3 @@ class Job(ABC):
     def stopper(self) -> Callable[[pa.Table], int | None] | None:
         """A rule that is fed every row in order, and returns the last number to keep once the run may stop."""
         return None
-
-
-@dataclass(frozen=True)
-class Options:
-    """Where and how a batch runs. None of this changes a row."""
-
-    out: str | os.PathLike[str] | None = None
-    jobs: int | None = None
-    shard: tuple[int, int] | None = None
-    backend: str = "local"
-    scheduler: str | None = None
-    tasks: int | None = None
-    sbatch: tuple[str, ...] = ()
-    verbose: bool = False
-    progress: bool = True
-    command: tuple[str, ...] = ()  # the command line, which the manifest records and Slurm's tasks repeat
-
-    def __post_init__(self) -> None:
-        if self.backend not in BACKENDS:
-            raise InputError(f"--backend must be one of {', '.join(BACKENDS)}, not {self.backend!r}")
-        if self.out is not None and not os.fspath(self.out):
-            raise InputError("--out needs the name of a folder")
-        if self.jobs is not None and not 1 <= self.jobs <= MAX_JOBS:
-            raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {self.jobs}")
-        if self.tasks is not None and not 1 <= self.tasks <= MAX_SHARDS:
-            raise InputError(f"--tasks must be from 1 to {MAX_SHARDS:,}, not {self.tasks}")
-        if self.shard is not None and not 0 <= self.shard[0] < self.shard[1] <= MAX_SHARDS:
-            index, count = self.shard
-            raise InputError(f"--shard I/N needs I from 0 to N-1 and N up to {MAX_SHARDS:,}, not {index}/{count}")
-        if self.scheduler and self.backend != "dask":
-            raise InputError("--scheduler needs --backend dask")
-        if (self.tasks or self.sbatch) and self.backend != "slurm":
-            raise InputError("--partition, --walltime, --tasks and --sbatch need --backend slurm")
-        if self.shard and self.backend == "slurm":
-            raise InputError("--backend slurm makes its own shards; leave out --shard and set --tasks")
-        if self.verbose and self.backend != "local":
-            raise InputError("-v plays in this process, so it needs --backend local")
-
-
-def with_flags(command: tuple[str, ...], *flags: str) -> tuple[str, ...]:
-    """A command line with more flags, which override its own."""
-    end = command.index("--") if "--" in command else len(command)
-    return (*command[:end], *flags, *command[end:])

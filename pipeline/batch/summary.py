@@ -1,6 +1,7 @@
 """A run's summary: the game's own figures, with how the run was made and what it lacks."""
 
 import csv
+import html
 import json
 import math
 import re
@@ -8,11 +9,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 import numpy as np
+from rich.text import Text
 
-from pipeline.batch import atomic
-from pipeline.batch.hooks import hook
-from pipeline.batch.run import Run
-from pipeline.batch.store import Store, writing
+from pipeline.batch.storage import atomic
+from pipeline.batch.storage.run import Run
+from pipeline.batch.storage.store import Store, writing
+from pipeline.games import game_named
 from pipeline.terminal import printable, results
 
 FORMAT = 1
@@ -26,8 +28,13 @@ _INNER_FORMULA = re.compile(r'(?<=[;\t\n])(?=[ "]*[-=+@])')
 
 
 def summarise(run: Run) -> dict[str, Any]:
+    return _plain({**game_named(run.game).summaries().summarise(run), "run": facts(run)})
+
+
+def facts(run: Run) -> dict[str, Any]:
+    """What a summary says of any game's run."""
     manifest = run.manifest
-    facts = {
+    return {
         "format": FORMAT,
         "path": str(run.path),
         "game": run.game,
@@ -43,7 +50,6 @@ def summarise(run: Run) -> dict[str, Any]:
         "hardware": manifest.hardware,
         "created": manifest.created,
     }
-    return _plain({**hook(run.game, "summary").summarise(run), "run": facts})
 
 
 def _plain(value: Any) -> Any:
@@ -74,8 +80,15 @@ def save(run: Run) -> tuple[Run, dict[str, Any]]:
 
 
 def show(run: Run, summary: dict[str, Any]) -> None:
-    hook(run.game, "summary").show(summary)
+    game_named(run.game).summaries().show(summary)
     show_state(run)
+
+
+def as_html(run: Run) -> str:
+    """What `show` prints, for a notebook."""
+    with results.capture() as captured:
+        show(run, summarise(run))
+    return f"<pre>{html.escape(Text.from_ansi(captured.get()).plain)}</pre>"
 
 
 def show_state(run: Run) -> None:

@@ -1,11 +1,10 @@
 """Self-contained HTML pages: `write_report` for runs, and `viewer.export_viewer` for one game."""
 
-import importlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.errors import InputError
+from pipeline.games import game_named
 
 __all__ = ["write_report"]
 
@@ -25,10 +24,8 @@ def write_report(folders: Folder | Sequence[Folder], out: Folder | None = None) 
 
     runs = open_runs([folders] if isinstance(folders, str | os.PathLike) else folders)
     game = runs[0].run.game
-    if game not in ("dive", "cachex", "hex"):
-        raise InputError(f"this hexdive has no report for the game {game!r}", runs[0].run.path)
+    reports = game_named(game).reports()
     path = Path(out) if out is not None else runs[0].run.path / NAME if len(runs) == 1 else Path(NAME)
     document.check_destination(path)
-    contents = importlib.import_module(f"pipeline.report.{game}").contents(runs)
-    document.write(path, f"{game}.html", runs=runs, **contents)
+    document.write(path, game, "report.html", runs=runs, **reports.contents(runs))
     return path

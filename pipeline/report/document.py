@@ -1,20 +1,20 @@
 """Filling a template and writing the page. Every value is escaped unless it is `Markup`."""
 
 import base64
-import contextlib
 import functools
 import hashlib
 import os
-import uuid
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from pipeline import __version__
-from pipeline.batch.manifest import NAME as MANIFEST
+from pipeline import __version__, files
+from pipeline.batch import Run
+from pipeline.batch.storage.manifest import NAME as MANIFEST
 from pipeline.errors import InputError
+from pipeline.games import game_named
 from pipeline.report import boards, spelling
 from pipeline.terminal import printable
 
@@ -28,30 +28,19 @@ def check_destination(path: Path) -> None:
     if os.path.isdir(path):
         raise InputError("is a folder; name a file for the page", path)
     folder = Path(os.path.realpath(path)).parent
-    if folder.name in ("games", "replays", "diagrams") and os.path.isfile(folder.parent / MANIFEST):
+    if os.path.isfile(folder.parent / MANIFEST) and folder.name in Run(folder.parent).tables:
         raise InputError("is inside a run's table, which holds only Parquet files; write the page elsewhere", path)
 
 
-def write(path: Path, template: str, **values: Any) -> None:
-    """An earlier page at `path` stays whole until the new one is."""
-    page = _templates().get_template(template).render(values)
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{uuid.uuid4().hex}.draft")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(page, encoding="utf-8", newline="\n")
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", path) from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+def write(path: Path, game: str, template: str, /, **values: Any) -> None:
+    """Fill one of the game's templates, or a shared one. An earlier page at `path` stays whole until the new one is."""
+    files.save(path, _templates(game).get_template(template).render(values).encode())
 
 
 @functools.cache
-def _templates() -> jinja2.Environment:
+def _templates(game: str) -> jinja2.Environment:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_HERE / "templates"),
+        loader=jinja2.FileSystemLoader([game_named(game).TEMPLATES, _HERE / "templates"]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

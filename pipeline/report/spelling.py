@@ -1,8 +1,7 @@
-"""How numbers read on a page. The templates have these as filters."""
+"""How numbers read, on a page or in a summary. The templates have these as filters."""
 
+import math
 from collections.abc import Callable
-
-from pipeline.dive.summary import figure
 
 Spell = Callable[[float], str]
 
@@ -15,7 +14,7 @@ def whole(number: float) -> str:
 
 def digits(number: float) -> str:
     """Three digits or more, with no exponent."""
-    return MINUS * (number < 0) + figure(abs(number))
+    return f"{number:,.{max(2 - math.floor(math.log10(abs(number))), 0)}f}".replace("-", MINUS) if number else "0"
 
 
 def percent(share: float) -> str:

@@ -9,9 +9,9 @@ from werkzeug.exceptions import HTTPException
 
 from pipeline import textfile
 from pipeline.errors import InputError
-from pipeline.hex import sources
-from pipeline.hex.diagram import LOWER, UPPER, Cell, Diagram, Node
-from pipeline.hex.hdg import format_hdg
+from pipeline.hex.board import sources
+from pipeline.hex.board.diagram import LOWER, UPPER, Cell, Diagram, Node
+from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.manual import catalogue
 from pipeline.hex.manual.folder import slug
 from pipeline.hex.manual.workbench import Workbench

@@ -3,7 +3,7 @@
 import math
 from xml.sax.saxutils import escape
 
-from pipeline.hex.diagram import Cell, Diagram
+from pipeline.hex.board.diagram import Cell, Diagram
 
 _RADIUS = 24
 _HALF = _RADIUS * math.sqrt(3) / 2  # from a cell's centre to its side

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from pipeline.hex.diagram import Diagram, Node
+from pipeline.hex.board.diagram import Diagram, Node
 from pipeline.hex.manual import wording
 from pipeline.hex.manual.folder import PROGRESS, SAVED
 from pipeline.hex.manual.game import Game
@@ -13,7 +13,7 @@ from pipeline.hex.manual.goals import DIVISIONS, Goal
 from pipeline.hex.manual.position import Position
 from pipeline.hex.manual.problem import Problem
 from pipeline.hex.manual.workbench import Workbench
-from pipeline.hex.proof import SUFFIX, name_of
+from pipeline.hex.proofs.proof import SUFFIX, name_of
 
 Json = dict[str, Any]
 
@@ -60,7 +60,7 @@ def problem_view(bench: Workbench, index: int, problem: Problem) -> Json:
         "footer": _footer(problem),
         "automation": bench.automation,
         "enabled": [action for action, able in _abilities(problem).items() if able] + ["cancel"] * bool(asked),
-        "search": asked and wording.search_text(time.monotonic() - asked.started, bench.searcher.ready),
+        "search": asked and wording.search_text(time.monotonic() - asked.started, bench.background.ready),
         "waiting": bool(search or problem.checking),
     }
 

@@ -1,5 +1,5 @@
-"""Games that exist only for the tests. Importing this makes the shared commands find their hooks."""
+"""Games that exist only for the tests. Importing this lists them."""
 
-import pipeline
+from pipeline.games import GAMES
 
-pipeline.__path__.extend(__path__)
+GAMES["toy"] = "tests.games.toy.parts"

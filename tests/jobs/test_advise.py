@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from pipeline.dive.advice import read_questions
-from pipeline.dive.rules import Position
+from pipeline.dive.board.rules import Position
+from pipeline.dive.players.advice import read_questions
 from pipeline.errors import InputError
 
 POSITION = {"board": [0] * 10 + [649, 18, 0, 649, 3894, 25], "seeds": [2, 3, 649, 5], "score": 6871}

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from jobs.batch_options import parse_shard
 from pipeline.batch import Options
+from pipeline.batch.options import parse_shard
 from pipeline.errors import InputError
 
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from pipeline.batch import Options, Run, run_batch
-from pipeline.hex import check
-from pipeline.hex.diagram import Diagram
-from pipeline.hex.hdg import format_hdg
-from pipeline.hex.job import ProveJob, read_inputs
-from pipeline.hex.prover import Settings
-from pipeline.hex.weights import LAYERS
+from pipeline.hex.automatic.prove import ProveSettings
+from pipeline.hex.automatic.weights import LAYERS
+from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.hdg import format_hdg
+from pipeline.hex.runs import check
+from pipeline.hex.runs.job import ProveJob, read_inputs
 
 BRIDGE = "; <b>Bridge\n   A\n .   .\n   V\n\n"
 ROOMY = "; Roomy\n   A   .\n .   .   .\n---\n\n"
@@ -32,7 +32,7 @@ def pairs(column):
 
 def run_in_process(folder, text, **settings):
     (folder / "a.hdg").write_text(text)
-    job = ProveJob(read_inputs([folder / "a.hdg"]), Settings(**settings))
+    job = ProveJob(read_inputs([folder / "a.hdg"]), ProveSettings(**settings))
     return run_batch(job, Options(out=folder / "run", jobs=1, progress=False))
 
 

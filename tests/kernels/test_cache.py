@@ -30,7 +30,7 @@ PROGRAM = "from kernels.tiny import *; print(add_10(1), add_20(1), add_10(0.5))"
 @pytest.fixture
 def start(tmp_path):
     (tmp_path / "kernels/tiny").mkdir(parents=True)
-    for name in ("__init__", "cache", "jit"):
+    for name in ("__init__", "cache", "internals", "jit"):
         shutil.copy(Path(kernels.__file__).with_name(f"{name}.py"), tmp_path / "kernels")
     (tmp_path / "kernels/tiny/__init__.py").write_text(GAME)
     (tmp_path / "kernels/tiny/callee.py").write_text(CALLEE.format(1))

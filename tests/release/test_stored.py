@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from pipeline.dive.weights import Weights
 
 from pipeline.cachex.engine import weights as cachex_weights
-from pipeline.dive.weights import Weights
 from pipeline.hex import weights as hex_weights
 
 STORED = Path(__file__).with_name("98efac6") / "stored"

@@ -1,4 +1,4 @@
-"""The `engine` agent, and the training that makes its weights."""
+"""The `engine` agent: its search, its clock, its book and its weights."""
 
 from pipeline.cachex.engine.player import Engine
 

@@ -1,9 +1,9 @@
 """The first two turns. STEAL gives Blue whichever side is better, so Red looks for the opening that is most even."""
 
+from pipeline.cachex.board.rules import SIZES
 from pipeline.cachex.engine import perfect
-from pipeline.cachex.engine.searcher import Nodes, Searcher
+from pipeline.cachex.engine.search import Nodes, Search
 from pipeline.cachex.engine.weights import Weights
-from pipeline.cachex.game import SIZES
 
 _FEWEST = 6  # three and their half turns, so that there is always a choice
 _DEEPER = 4  # times the nodes, for the openings that a first search finds most even
@@ -11,24 +11,24 @@ _DEEPER = 4  # times the nodes, for the openings that a first search finds most 
 
 def compute(weights: Weights, nodes: int) -> dict[int, list[int]]:
     """For each size that is not solved, `replies` at this many nodes for n = 8 and 9, and fewer on larger boards."""
-    searcher = Searcher(weights)
+    search = Search(weights)
     sizes = [n for n in SIZES if n not in perfect.SIZES]
-    return {n: replies(searcher, n, nodes if n <= 9 else nodes // 4 + 1) for n in sizes}
+    return {n: replies(search, n, nodes if n <= 9 else nodes // 4 + 1) for n in sizes}
 
 
-def replies(searcher: Searcher, n: int, nodes: int) -> list[int]:
+def replies(search: Search, n: int, nodes: int) -> list[int]:
     """For each first move, Blue's score if it places a stone. STEAL scores the negative of that."""
     scores = [0] * (n * n)
 
-    def search(cell: int, nodes: int) -> None:
-        searcher.start(n, nodes)
-        scores[cell] = scores[-1 - cell] = searcher.search([cell], Nodes(nodes)).score
+    def score_of(cell: int, nodes: int) -> None:
+        search.start(n, nodes)
+        scores[cell] = scores[-1 - cell] = search.run([cell], Nodes(nodes)).score
 
     half = range(n * n // 2)  # the rest are half turns of these, or the forbidden centre
     for cell in half:
-        search(cell, nodes)
+        score_of(cell, nodes)
     for cell in sorted(half, key=lambda cell: abs(scores[cell]))[:n]:
-        search(cell, _DEEPER * nodes)
+        score_of(cell, _DEEPER * nodes)
     return scores
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from kernels.cachex.engine import solver
 from kernels.cachex.engine.search import WIN
-from pipeline.cachex.game import RED, STEAL, STEPS, Game
+from pipeline.cachex.board.rules import RED, STEAL, STEPS, Game
 
 SIZES = (3, 4)
 TABLES = Path(__file__).with_name("solved.npz")

@@ -9,10 +9,10 @@ import numpy as np
 
 from kernels.cachex.engine.network import LOGIT
 from kernels.cachex.engine.search import DECIDED, WIN
-from pipeline.cachex.agent import Agent, Opinion, whole_option
+from pipeline.cachex.agents.agent import Agent, Opinion, whole_option
+from pipeline.cachex.board.rules import STEAL
 from pipeline.cachex.engine import book, clock, perfect, weights
-from pipeline.cachex.engine.searcher import Budget, Nodes, Searcher
-from pipeline.cachex.game import STEAL
+from pipeline.cachex.engine.search import Budget, Nodes, Search
 
 # What `bench.signature` gives. It changes with anything that changes how the engine plays.
 SIGNATURE = "221ee15cc89b"
@@ -34,7 +34,7 @@ class Engine(Agent):
         self._nodes = whole_option(options, "nodes", 1, MAX_NODES)
         self._variety = whole_option(options, "variety", 1, 1000) or _VARIETY
         self._weights = weights.load(options.get("weights", weights.SHIPPED))
-        self._searcher = Searcher(self._weights)
+        self._search = Search(self._weights)
         self._prepared = False
         self.timed = self._nodes is None
         self.new_game(8, 0)
@@ -49,7 +49,7 @@ class Engine(Agent):
 
     def prepare(self) -> None:
         if not self._prepared:
-            Searcher(self._weights).search([], Nodes(1))
+            Search(self._weights).run([], Nodes(1))
             for n in perfect.SIZES:
                 perfect.scores(n, [0, 1, 2])
             self._prepared = True
@@ -72,9 +72,9 @@ class Engine(Agent):
         else:
             seconds = clock.share(n, turns, left)
             self._take_role(turns & 1, _CONTEMPT, self._nodes or int(seconds * _NODES_A_SECOND))
-            self._searcher.vary(words % self._variety if turns < _VARIED_TURNS else 0)
+            self._search.vary(words % self._variety if turns < _VARIED_TURNS else 0)
             budget: Budget = Nodes(self._nodes) if self._nodes else clock.Seconds(seconds)
-            choices = [self._searcher.search(actions, budget).action]
+            choices = [self._search.run(actions, budget).action]
         self._own_clock -= time.thread_time() - started
         return choices[int(words[0]) % len(choices)]
 
@@ -90,20 +90,20 @@ class Engine(Agent):
             return _opinion(STEAL, -self._replies()[actions[0]])
         nodes = self._nodes or ANALYSIS_NODES
         self._take_role(0, 0, nodes)
-        self._searcher.vary(0)
-        found = self._searcher.search(actions, Nodes(nodes))
+        self._search.vary(0)
+        found = self._search.run(actions, Nodes(nodes))
         return _opinion(found.action, found.score)
 
     def _take_role(self, colour: int, contempt: int, nodes: int) -> None:
         """The table's scores hold one colour's dislike of draws, so they cannot serve the other."""
         if self._role != (colour, contempt):
             self._role = colour, contempt
-            self._searcher.start(self._n, nodes, contempt)
+            self._search.start(self._n, nodes, contempt)
 
     def _replies(self) -> list[int]:
         """The book's page for this size. Weights from the middle of a training run have none, and get a rough one."""
         if self._n not in self._weights.book:
-            return book.replies(Searcher(self._weights), self._n, nodes=1)
+            return book.replies(Search(self._weights), self._n, nodes=1)
         return self._weights.book[self._n]
 
 

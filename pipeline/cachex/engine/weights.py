@@ -14,7 +14,7 @@ import numpy as np
 from kernels.cachex.engine.network import NETWORK, new_record
 from kernels.cachex.engine.search import TUNING, WIN
 from pipeline import textfile
-from pipeline.cachex.game import SIZES
+from pipeline.cachex.board.rules import SIZES
 from pipeline.errors import HexdiveError, InputError
 
 SHIPPED = Path(__file__).with_name("shipped.weights")

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from pipeline import textfile
 from pipeline.errors import InputError
-from pipeline.hex import proof, sources
-from pipeline.hex.diagram import Diagram
-from pipeline.hex.hdg import Entry
+from pipeline.hex.board import sources
+from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.hdg import Entry
 from pipeline.hex.manual.folder import key_of
+from pipeline.hex.proofs import proof
 
 _MAX_TITLE = 200
 _HEAD_BYTES = 1 << 18  # more than any proof's diagram, in any encoding

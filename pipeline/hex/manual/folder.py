@@ -6,12 +6,12 @@ import itertools
 import os
 import re
 import unicodedata
-import uuid
 from pathlib import Path
 
 from pipeline.errors import InputError
-from pipeline.hex.diagram import Diagram
-from pipeline.hex.hdg import format_hdg
+from pipeline.files import replacing
+from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.hdg import format_hdg
 
 PROGRESS, SAVED, DRAWN = ".progress", ".saved.progress", "drawn.hdg"
 
@@ -47,16 +47,9 @@ class Folder:
         return self.path / (self._stems[key] + PROGRESS) if key in self._stems else None
 
     def write(self, target: Path, text: str) -> None:
-        draft = self.path / f".{uuid.uuid4().hex}.draft"
         self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            with open(draft, "xb") as stream:
-                stream.write(text.encode(errors="replace"))
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(target) as stream:
+            stream.write(text.encode(errors="replace"))
 
     def set_aside(self, file: Path) -> Path | None:
         """Move a file out of the way, to a name that nothing will overwrite."""

@@ -1,10 +1,10 @@
 """The user's game against a checked proof."""
 
+from pipeline.hex.board.diagram import Cell
 from pipeline.hex.checker import Checked
-from pipeline.hex.diagram import Cell
 from pipeline.hex.manual.prover import Refusal
-from pipeline.hex.proof import name_of
-from pipeline.hex.strategy import Strategy
+from pipeline.hex.proofs.proof import name_of
+from pipeline.hex.proofs.strategy import Strategy
 
 
 class Game:

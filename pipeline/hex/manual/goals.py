@@ -14,9 +14,9 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from pipeline.hex.diagram import Cell, Node
+from pipeline.hex.board.diagram import Cell, Node
 from pipeline.hex.manual.position import Position
-from pipeline.hex.proof import Case, Step
+from pipeline.hex.proofs.proof import Case, Step
 
 DIVISIONS = ("split", "link")
 WAYS = ("joined", "cases", "move", "parts", "fork", "lemma", "search")  # how a goal came to be closed

@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from pipeline.hex import proof
-from pipeline.hex.diagram import Diagram, Node
+from pipeline.hex.board.diagram import Diagram, Node
 from pipeline.hex.manual.position import Link, Position
-from pipeline.hex.proof import LINK, Step
+from pipeline.hex.proofs import proof
+from pipeline.hex.proofs.proof import LINK, Step
 
 LABEL = re.compile(r"#[\w.]+")
 

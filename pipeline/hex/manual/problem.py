@@ -6,8 +6,9 @@ from pathlib import Path
 
 from pipeline import textfile
 from pipeline.errors import HexdiveError, InputError
-from pipeline.hex import checker, proof
-from pipeline.hex.diagram import Cell, Side
+from pipeline.hex import checker
+from pipeline.hex.board.diagram import Cell, Side
+from pipeline.hex.board.sources import parse_diagram
 from pipeline.hex.manual import progress
 from pipeline.hex.manual.catalogue import Listing
 from pipeline.hex.manual.folder import PROGRESS, SAVED, Folder, stamp
@@ -15,7 +16,7 @@ from pipeline.hex.manual.game import Game
 from pipeline.hex.manual.goals import Goal
 from pipeline.hex.manual.position import Position
 from pipeline.hex.manual.prover import Prover, Refusal
-from pipeline.hex.sources import parse_diagram
+from pipeline.hex.proofs import proof
 
 _QUICK_STEPS = 300  # a proof of more steps is checked in the background
 _BYTES_A_STEP = 60

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline.errors import InputError
-from pipeline.hex.diagram import LOWER, UPPER, Diagram, Node
-from pipeline.hex.hdg import format_hdg
+from pipeline.hex.board.diagram import LOWER, UPPER, Diagram, Node
+from pipeline.hex.board.hdg import format_hdg
+from pipeline.hex.board.sources import parse_diagram
 from pipeline.hex.manual.goals import DIVISIONS, WAYS, Goal
 from pipeline.hex.manual.lemmas import LABEL, Lemma
 from pipeline.hex.manual.prover import Prover
-from pipeline.hex.proof import Step, cells_of, mask_of, name_of
-from pipeline.hex.sources import parse_diagram
+from pipeline.hex.proofs.proof import Step, cells_of, mask_of, name_of
 from pipeline.textfile import MEGABYTE
 
 VERSION = 1

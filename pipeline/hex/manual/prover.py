@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from pipeline.hex import proof
-from pipeline.hex.diagram import Cell, Diagram, Node
+from pipeline.hex.board.diagram import Cell, Diagram, Node
 from pipeline.hex.manual.goals import DIVISIONS, Goal
 from pipeline.hex.manual.lemmas import Lemmas, fork
 from pipeline.hex.manual.position import Position
-from pipeline.hex.proof import Case, Step, name_of
+from pipeline.hex.proofs import proof
+from pipeline.hex.proofs.proof import Case, Step, name_of
 
 
 class Refusal(Exception):

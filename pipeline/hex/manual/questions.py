@@ -14,13 +14,13 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import HexdiveError
-from pipeline.hex import proof
-from pipeline.hex.diagram import Cell, Node, Side
+from pipeline.hex.board.diagram import Cell, Node, Side
 from pipeline.hex.manual.lemmas import LABEL, Lemma
 from pipeline.hex.manual.position import Position
+from pipeline.hex.proofs import proof
 
 if TYPE_CHECKING:
-    from pipeline.hex.solver import Solution
+    from pipeline.hex.automatic.solve import Solution
 
 READY = 0  # the number of the message that says that the kernel is loaded
 WATCH_SECONDS = 5.0
@@ -65,7 +65,7 @@ def answer(question: Question, cancel: threading.Event) -> Answer:
 
 
 def _solve(position: Position, cancel: threading.Event, seconds: float | None = None) -> "Solution":
-    from pipeline.hex.solver import solve
+    from pipeline.hex.automatic.solve import solve
 
     return solve(
         position.diagram,
@@ -168,7 +168,7 @@ def main() -> None:
     questions: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(questions,), daemon=True).start()
 
-    from pipeline.hex.solver import warm_up
+    from pipeline.hex.automatic.solve import warm_up
 
     warm_up()
     number, found = READY, Answer()

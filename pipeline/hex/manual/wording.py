@@ -1,11 +1,11 @@
 """What the prover says: the goal, what the user can do now, and what has just happened."""
 
-from pipeline.hex.diagram import UPPER, Cell, Diagram, Node
+from pipeline.hex.board.diagram import UPPER, Cell, Diagram, Node
 from pipeline.hex.manual.game import Game
 from pipeline.hex.manual.goals import DIVISIONS, Goal
 from pipeline.hex.manual.position import Position
 from pipeline.hex.manual.problem import Problem
-from pipeline.hex.proof import name_of
+from pipeline.hex.proofs.proof import name_of
 
 _WAYS = {
     "joined": "the stones are joined",

@@ -9,17 +9,17 @@ from pathlib import Path
 
 from pipeline import textfile
 from pipeline.errors import InputError
-from pipeline.hex import sources
-from pipeline.hex.diagram import Cell, Node
-from pipeline.hex.hdg import format_hdg
+from pipeline.hex.board import sources
+from pipeline.hex.board.diagram import Cell, Node
+from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.manual import catalogue, wording
+from pipeline.hex.manual.background import Background
 from pipeline.hex.manual.catalogue import Listing
 from pipeline.hex.manual.folder import DRAWN, Folder, stamp
 from pipeline.hex.manual.goals import DIVISIONS, Goal
 from pipeline.hex.manual.problem import Problem
 from pipeline.hex.manual.prover import Refusal
 from pipeline.hex.manual.questions import Answer, Question
-from pipeline.hex.manual.searcher import Searcher
 
 # How many cells or terminals each action takes.
 ACTIONS = {"click": 1, "red": 1, "blue": 1, "split": 1, "link": 2} | dict.fromkeys(
@@ -45,7 +45,7 @@ class Workbench:
     def __init__(self, listings: Sequence[Listing], folder: Path, first: int | None = None) -> None:
         """`first` counts from 0; by default it is the problem last worked on."""
         self.lock = threading.RLock()
-        self.folder, self.searcher = Folder(folder), Searcher(self.lock)
+        self.folder, self.background = Folder(folder), Background(self.lock)
         self.listings = list(listings)
         self.search: Search | None = None
         self._problems: dict[int, Problem] = {}
@@ -62,7 +62,7 @@ class Workbench:
 
     def close(self) -> None:
         with self.lock:
-            self.searcher.close()
+            self.background.close()
 
     def open(self, index: int) -> Problem:
         """The problem as it now stands. Unless a search is running, one starts to see whether its goal is lost."""
@@ -206,7 +206,7 @@ class Workbench:
         if not self.search or self.search.want == "watch":
             raise Refusal("No search is running.")
         self.search.problem.winners.setdefault(self.search.goal.position, None)  # or the look ahead would start again
-        self.searcher.cancel()
+        self.background.cancel()
         self.search, problem.notice = None, "The search was cancelled."
 
     def _look_ahead(self, problem: Problem) -> None:
@@ -217,14 +217,14 @@ class Workbench:
         if problem.is_editable and not settled:
             self._start("watch", problem, goal)
         elif search:
-            self.searcher.cancel()
+            self.background.cancel()
             self.search = None
 
     def _start(self, want: str, problem: Problem, goal: Goal) -> None:
         search = self.search = Search(want, problem, goal, time.monotonic())
         rivals = tuple(up.parts[1] for up in goal.line() if up.kind in DIVISIONS and len(up.children) == 1)
         question = Question(want, goal.position, rivals, f"s{len(problem.prover.lemmas.lines)}")
-        self.searcher.ask(question, lambda answer: self._finish(search, answer))
+        self.background.ask(question, lambda answer: self._finish(search, answer))
 
     def _finish(self, search: Search, answer: Answer) -> None:
         problem, goal, self.search = search.problem, search.goal, None

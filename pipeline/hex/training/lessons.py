@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kernels.hex.memory import BLUE, FEATURES, RED
-from pipeline.hex.diagram import Cell, Diagram
-from pipeline.hex.goal import Goal
-from pipeline.hex.search import SIDES, Search
-from pipeline.hex.weights import Weights
+from pipeline.hex.automatic.goal import Goal
+from pipeline.hex.automatic.search import SIDES, Search
+from pipeline.hex.automatic.weights import Weights
+from pipeline.hex.board.diagram import Cell, Diagram
 
 _MOST_NODES = 64  # the narrowest kernel is the fastest
 _MEMORY_MB = 512

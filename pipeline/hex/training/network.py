@@ -6,8 +6,8 @@ import numpy as np
 
 from kernels.hex.features import CURRENT, PER_SIDE
 from kernels.hex.ordering import ODDS, WORK_TO_LOSE, WORK_TO_WIN
+from pipeline.hex.automatic.weights import SHAPES, Weights
 from pipeline.hex.training.lessons import Lessons
-from pipeline.hex.weights import SHAPES, Weights
 
 _BATCH = 256
 _RATE, _DECAY = 4e-3, 0.03

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pipeline.batch.workers import parallel_map
-from pipeline.hex.search import warm_up
+from pipeline.batch.backends.workers import parallel_map
+from pipeline.hex.automatic.search import warm_up
+from pipeline.hex.automatic.weights import Weights
 from pipeline.hex.training.lessons import Lessons, study
 from pipeline.hex.training.network import first_weights, fit
-from pipeline.hex.weights import Weights
 
 # Each round's share of the diagrams, its positions for one question, and its epochs.
 _ROUNDS = ((0.12, 3_000, 6), (0.38, 6_000, 4), (0.5, 25_000, 10))

@@ -1,12 +1,18 @@
+from collections import Counter
+
 from tests.games.toy.job import scores
 
 
-def check_run(run, fault):
-    for rows in run.batches(["game", "score"]):
-        numbers = rows["game"].to_numpy()
-        for number in numbers[scores(run.seed, numbers) != rows["score"].to_numpy()]:
-            fault(f"game {number}: wrong score")
-    return f"{len(run.done)} games"
+def check_rows(run, numbers, fault):
+    for rows in run.batches(["game", "score"], within=numbers):
+        games = rows["game"].to_numpy()
+        for game in games[scores(run.seed, games) != rows["score"].to_numpy()]:
+            fault(f"game {game}: wrong score")
+    return Counter(games=len(numbers))
+
+
+def checked(run, counts):
+    return f"{counts['games']} games"
 
 
 def recognises(text):

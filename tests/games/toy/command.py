@@ -1,4 +1,4 @@
-"""`python command.py FLAGS` is the toy's batch command, and `python command.py hexdive ...` knows the toy's hooks."""
+"""`python command.py FLAGS` is the toy's batch command, and `python command.py hexdive ...` knows the toy."""
 
 import json
 import sys

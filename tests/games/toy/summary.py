@@ -8,5 +8,9 @@ def show(summary):
     print(f"{summary['games']} toy games")
 
 
+def headline(summary):
+    return f"mean {summary['mean']:.0f}"
+
+
 def table(run, summary):
     return [("name", "games", "loss"), ("=toy", summary["games"], -1.5)]

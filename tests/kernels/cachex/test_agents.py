@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from kernels.cachex import agents
-from pipeline.cachex.game import STEAL, STEPS, Game
-from pipeline.cachex.simple import Classic, Greedy, Random, Shallow
+from pipeline.cachex.agents.simple import Classic, Greedy, Random, Shallow
+from pipeline.cachex.board.rules import STEAL, STEPS, Game
 
 DIAMONDS = [(STEPS[i], STEPS[(i + gap) % 6]) for gap in (1, 2) for i in range(6)]
 

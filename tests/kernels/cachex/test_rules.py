@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from kernels.cachex import rules
-from pipeline.cachex.game import STEAL, Game
+from pipeline.cachex.board.rules import STEAL, Game
 
 OUTCOMES = {
     (None, None): rules.PLAYING,

@@ -4,15 +4,15 @@ import random
 import numpy as np
 import pytest
 
-from pipeline.dive.player import Player
-from pipeline.dive.record import Record
-from pipeline.dive.rules import RULE_SETS, Position
-from pipeline.dive.settings import Settings
+from pipeline.dive.board.record import Record
+from pipeline.dive.board.rules import RULE_SETS, Position
+from pipeline.dive.players.player import Player
+from pipeline.dive.players.settings import DiveSettings
 from tests.kernels.dive import twins
 
 
 def test_values_match_diveai(reference):
-    player = Player(Settings.of("classic", "diveai"))
+    player = Player(DiveSettings.of("classic", "diveai"))
     for case in reference("classic-values.jsonl"):
         values = player.values(Position(tuple(case["board"]), tuple(case["seeds"]), case["score"]), case["depth"])
         assert [value or 0 for value in values] == pytest.approx(case["values"], rel=1e-5), case
@@ -22,7 +22,7 @@ def test_values_match_diveai(reference):
 @pytest.mark.parametrize("scale", [1, 2**24])  # float32 and float64
 @pytest.mark.parametrize(("depth", "count", "most_spawns"), [(0, 400, 99), (1, 25, 20), (2, 1, 3)])
 def test_values_match_the_plain_search(rules, scale, depth, count, most_spawns):
-    player, rng = Player(Settings.of("classic", rules)), random.Random(depth)
+    player, rng = Player(DiveSettings.of("classic", rules)), random.Random(depth)
     positions = iter(lambda: twins.crowded_position(rng, scale), None)
     for _ in range(count):
         position = next(each for each in positions if each.spawns <= most_spawns)
@@ -34,7 +34,7 @@ def test_values_match_the_plain_search(rules, scale, depth, count, most_spawns):
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 def test_games_follow_the_plain_rules_and_the_best_values(rules):
-    settings = Settings.of("classic", rules, "0,1500:1")
+    settings = DiveSettings.of("classic", rules, "0,1500:1")
     player = Player(settings, seed=3)
     games = player.play(np.arange(40), keep=lambda score: True)
     for number, numbers in games.records.items():
@@ -48,14 +48,14 @@ def test_games_follow_the_plain_rules_and_the_best_values(rules):
 
 def test_scores_are_distributed_like_diveais():
     # diveAI's figures over 158,478 games; each bound is about four standard errors of the difference.
-    scores = Player(Settings.of("classic", "diveai"), seed=11).play(np.arange(20_000)).columns["score"]
+    scores = Player(DiveSettings.of("classic", "diveai"), seed=11).play(np.arange(20_000)).columns["score"]
     assert np.exp(np.log(scores).mean()) == pytest.approx(2400, rel=0.022)
     assert np.median(scores) == pytest.approx(2319, rel=0.027)
     assert np.mean(scores >= 25_000) == pytest.approx(0.0044, abs=0.002)
 
 
 def test_reset_keeps_only_games_that_stayed_roomy_up_to_25000():
-    games = Player(Settings.of("classic", reset=True), seed=5).play(np.arange(3), keep=lambda score: True)
+    games = Player(DiveSettings.of("classic", reset=True), seed=5).play(np.arange(3), keep=lambda score: True)
     assert games.columns["resets"].min() > 0
     for numbers in games.records.values():
         positions = [frame.position for frame in Record(numbers.tolist(), "web").frames()]

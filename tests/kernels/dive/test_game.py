@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 
 from kernels.dive import game
-from pipeline.dive.player import ENDINGS, Player, from_array, to_array
-from pipeline.dive.record import Record
-from pipeline.dive.rules import RULE_SETS, Position
-from pipeline.dive.settings import SIGNATURES, Settings
-from pipeline.dive.signature import signature
+from pipeline.dive.board.record import Record
+from pipeline.dive.board.rules import RULE_SETS, Position
+from pipeline.dive.players.player import ENDINGS, Player, from_array, to_array
+from pipeline.dive.players.settings import SIGNATURES, DiveSettings
+from pipeline.dive.players.signature import signature
 
 POLICIES = ["classic", "learned"]
 
 
 def play_from(position, policy, rules, moves_so_far=0):
     """The ending, and the last position by the kernel and by the plain rules."""
-    player = Player(Settings.of(policy, rules, "1"))
+    player = Player(DiveSettings.of(policy, rules, "1"))
     player.prepare()
     state = player._game
     state[: game.MOVES] = to_array(position)
@@ -50,7 +50,7 @@ def test_a_game_past_a_limit_ends_with_the_reason(policy):
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_watching_a_game_does_not_change_it(policy):
-    player, seen = Player(Settings.of(policy, schedule="0,900:1,1000:2,1100:0"), seed=2), []
+    player, seen = Player(DiveSettings.of(policy, schedule="0,900:1,1000:2,1100:0"), seed=2), []
     unwatched = player.play(np.arange(8), keep=lambda score: True)
     player.play(np.arange(8), watch=lambda number, position: seen.append(position))
     records = (Record(numbers.tolist(), "web") for numbers in unwatched.records.values())
@@ -64,7 +64,7 @@ def test_the_signature_in_a_runs_identity_is_that_of_its_play(policy):
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_a_cpu_without_vector_extensions_plays_the_same_games(policy):
-    code = f"from pipeline.dive.signature import signature; print(signature({policy!r}))"
+    code = f"from pipeline.dive.players.signature import signature; print(signature({policy!r}))"
     env = {**os.environ, "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, check=True)
     assert done.stdout.strip() == SIGNATURES[policy]

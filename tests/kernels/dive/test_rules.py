@@ -6,9 +6,9 @@ import pytest
 from kernels.dive import game, rules
 from kernels.jit import kernel
 from kernels.simd import at
-from pipeline.dive import rules as plain
-from pipeline.dive.player import from_array, to_array
-from pipeline.dive.rules import DIRECTIONS, RULE_SETS, Position
+from pipeline.dive.board import rules as plain
+from pipeline.dive.board.rules import DIRECTIONS, RULE_SETS, Position
+from pipeline.dive.players.player import from_array, to_array
 from tests.kernels.dive import twins
 
 

@@ -1,4 +1,4 @@
-"""Slow, obvious versions of the DIVE kernels. The rules' own twin is pipeline/dive/rules.py."""
+"""Slow, obvious versions of the DIVE kernels. The rules' own twin is pipeline/dive/board/rules.py."""
 
 import functools
 import itertools
@@ -8,7 +8,7 @@ import random
 import numpy as np
 
 from kernels.dive import network
-from pipeline.dive.rules import Position
+from pipeline.dive.board.rules import Position
 
 
 def crowded_position(rng, scale=1):

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from kernels.hex.memory import BLUE, FEATURES, MAX_FULLS, RED, SPAN
-from pipeline.hex.goal import Goal
-from pipeline.hex.search import Search
+from pipeline.hex.automatic.goal import Goal
+from pipeline.hex.automatic.search import Search
+from pipeline.hex.automatic.weights import shipped_weights
 from pipeline.hex.training import lessons
 from pipeline.hex.training.network import forward
-from pipeline.hex.weights import shipped_weights
 from tests.pipeline.hex.naive import Game, random_diagram
 
 ROOT = 1

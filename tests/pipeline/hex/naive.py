@@ -3,7 +3,7 @@
 import functools
 
 from pipeline.errors import InputError
-from pipeline.hex.diagram import Diagram
+from pipeline.hex.board.diagram import Diagram
 
 
 class Game:

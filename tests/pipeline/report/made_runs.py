@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.batch import Numbers, Run
-from pipeline.batch.folder import open_run
-from pipeline.batch.manifest import Manifest
-from pipeline.batch.store import Store
-from pipeline.batch.tables import conform
-from pipeline.cachex import tournament
-from pipeline.cachex.schedule import first_number
-from pipeline.dive.job import DiveJob
-from pipeline.dive.settings import Settings
-from pipeline.hex import prover
-from pipeline.hex.job import ProveJob, read_inputs
+from pipeline.batch.storage.folder import open_run
+from pipeline.batch.storage.manifest import Manifest
+from pipeline.batch.storage.store import Store
+from pipeline.batch.storage.tables import conform
+from pipeline.cachex.runs import job as tournament
+from pipeline.cachex.runs.fixtures import first_number
+from pipeline.dive.players.settings import DiveSettings
+from pipeline.dive.runs.job import DiveJob
+from pipeline.hex.automatic import prove as prover
+from pipeline.hex.runs.job import ProveJob, read_inputs
 
 # On 4 x 4: Blue steals (0, 1), Red captures (1, 0) and (0, 1) on turn 7, and Red joins its edges on turn 13.
 STEAL_AND_CAPTURE = [1, -1, 0, 1, 15, 7, 5, 11, 4, 3, 8, 2, 12]
@@ -35,7 +35,7 @@ def store(path, job, rows, best=None, **changes):
 def dive_run(path, scores, seed=1, games=None, wanted=None, schedule=None, block=1 << 17, cpu_s=0.5, best=None):
     scores = np.asarray(scores, np.int64)
     games = np.arange(len(scores)) if games is None else games
-    job = DiveJob(Settings.of("classic", schedule=schedule), seed, wanted or int(max(games, default=0)) + 1)
+    job = DiveJob(DiveSettings.of("classic", schedule=schedule), seed, wanted or int(max(games, default=0)) + 1)
     same = {"seed": seed, "resets": 0, "cpu_s": cpu_s, "policy": "classic", "rules": "web", "abandoned_moves": 0}
     columns = {name: [value] * len(scores) for name, value in (same | {"ending": "no-move"}).items()}
     columns |= {"game": games, "score": scores, "moves": np.sqrt(scores).astype(int), "max_tile": scores // 2}
@@ -45,7 +45,11 @@ def dive_run(path, scores, seed=1, games=None, wanted=None, schedule=None, block
 
 def cachex_run(path, names, games, seed=1):
     """`games` is (red, blue, result) or (red, blue, result, other columns). No two are alike."""
-    job, rows, played = tournament.Tournament(["random", "greedy"], tournament.Settings(sizes=(4,)), seed), [], {}
+    job, rows, played = (
+        tournament.Tournament(["random", "greedy"], tournament.TournamentSettings(sizes=(4,)), seed),
+        [],
+        {},
+    )
     for red, blue, result, *more in games:
         first = first_number(names.index(red), names.index(blue))
         index = played[first] = played.get(first, -1) + 1
@@ -60,7 +64,7 @@ def cachex_run(path, names, games, seed=1):
 
 def hex_run(path, diagrams):
     """Each of `diagrams` is the columns in which it differs from a valid bridge."""
-    job = ProveJob(read_inputs([]), prover.Settings())
+    job = ProveJob(read_inputs([]), prover.ProveSettings())
     usual = {"file": "a.hdg", "title": "", "verdict": "valid", "cpu_s": 1.0, "to_move": "blue", "diagram": BRIDGE}
     usual |= {"empty": 2, "steps": 3, "proof_bytes": 1500, "nodes": 1, "search_s": 0.5, "check_s": 0.5}
     rows = [usual | {"item": item, "index": item + 1} | columns for item, columns in enumerate(diagrams)]

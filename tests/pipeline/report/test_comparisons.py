@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pipeline.dive.statistics import Moments, share
-from pipeline.report import cachex, dive, hex
-from pipeline.report.difference import difference
-from pipeline.report.dive_scores import Scores, correlations
+from pipeline.cachex.report import contents as cachex
+from pipeline.dive.report import contents as dive
+from pipeline.dive.report.scores import Scores, correlations
+from pipeline.hex.report import contents as hex
 from pipeline.report.runs import open_runs
+from pipeline.statistics.difference import difference
+from pipeline.statistics.estimates import Moments, share
 from tests.pipeline.report.made_runs import ZIGGURAT, cachex_run, dive_run, hex_run
 
 

@@ -12,10 +12,11 @@ from playwright.sync_api import expect
 
 from pipeline.batch import Options, run_batch
 from pipeline.batch.summary import summarise
-from pipeline.cachex import gamelog, tournament
-from pipeline.dive import replay
-from pipeline.dive.job import DiveJob
-from pipeline.dive.settings import Settings
+from pipeline.cachex.board import gamelog
+from pipeline.cachex.runs import job as tournament
+from pipeline.dive.players.settings import DiveSettings
+from pipeline.dive.runs import replay
+from pipeline.dive.runs.job import DiveJob
 from pipeline.report import write_report
 from pipeline.report.viewer import export_viewer
 from tests.browser import chromium, page, visitor  # noqa: F401
@@ -60,7 +61,7 @@ def visit(page, path):
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     options = Options(out=tmp_path_factory.mktemp("dive") / "run", jobs=1, command=("run-dive", "-n", "300"))
-    return run_batch(DiveJob(Settings.of("classic"), seed=4242, ngames=300), options)
+    return run_batch(DiveJob(DiveSettings.of("classic"), seed=4242, ngames=300), options)
 
 
 def test_a_dive_report_shows_the_summary_and_plays_the_best_games(page, played, tmp_path):
@@ -162,7 +163,7 @@ def test_a_tournament_with_a_crashing_agent_keeps_its_text_as_text(page, cli, tm
     (tmp_path / "broken.py").write_text(f"raise ImportError({MARKUP!a})")
     name = "=1+1<b>$\\frac{$漢"
     agents = ["greedy", "random", f"{tmp_path / 'crash.py'},name={name}", str(tmp_path / "broken.py")]
-    job = tournament.Tournament(agents, tournament.Settings(sizes=(5,), games=4), seed=1)
+    job = tournament.Tournament(agents, tournament.TournamentSettings(sizes=(5,), games=4), seed=1)
     run = run_batch(job, Options(out=tmp_path / "<i>cup", jobs=1))
     text = visit(page, write_report(run.path))
     assert "broken.py did not play in <i>cup" in text

@@ -13,9 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.batch import Options, run_batch
-from pipeline.cachex import tournament
-from pipeline.dive.job import DiveJob
-from pipeline.dive.settings import Settings
+from pipeline.cachex.runs import job as tournament
+from pipeline.dive.players.settings import DiveSettings
+from pipeline.dive.report.viewer import factors
+from pipeline.dive.runs.job import DiveJob
 from pipeline.errors import InputError
 from pipeline.report import spelling, viewer, write_report
 from pipeline.report.runs import open_runs
@@ -109,7 +110,7 @@ def test_games_that_cannot_be_shown_are_listed_with_the_reason(tmp_path):
 
 
 def test_a_sequential_test_is_reported_with_its_verdict(tmp_path):
-    settings = tournament.Settings(sizes=(5,), games=400, sprt=(0, 50))
+    settings = tournament.TournamentSettings(sizes=(5,), games=400, sprt=(0, 50))
     run = run_batch(tournament.Tournament(["greedy", "random"], settings, seed=1), Options(out=tmp_path / "a", jobs=1))
     page = write_report(run.path).read_text("utf-8")
     assert "<bdi>greedy</bdi> leads by more than 0 Elo." in page
@@ -117,7 +118,9 @@ def test_a_sequential_test_is_reported_with_its_verdict(tmp_path):
 
 
 def test_a_hunt_is_reported_with_its_abandoned_games(tmp_path):
-    run = run_batch(DiveJob(Settings.of("classic", reset=True), seed=1, ngames=1), Options(out=tmp_path / "a", jobs=1))
+    run = run_batch(
+        DiveJob(DiveSettings.of("classic", reset=True), seed=1, ngames=1), Options(out=tmp_path / "a", jobs=1)
+    )
     completed = spelling.percent(1 / (1 + run.row(0)["resets"]))
     assert f"{completed} of the games that began were completed" in write_report(run.path).read_text("utf-8")
 
@@ -130,7 +133,7 @@ def test_the_shelf_stops_at_its_size(tmp_path):
 
 @given(st.integers(1, 2**54) | st.integers(1, 5000))
 def test_factors_are_primes_that_multiply_back(number):
-    found = viewer.factors(number)
+    found = factors(number)
     assert math.prod(prime**power for prime, power in found) == number
     assert all((prime % np.arange(2, math.isqrt(prime) + 1)).all() for prime, _ in found if prime < 2**32)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.hex.solver import warm_up
+from pipeline.hex.automatic.solve import warm_up
 from tests.browser import chromium, page, visitor  # noqa: F401
 from tests.pipeline.web.served import Server
 

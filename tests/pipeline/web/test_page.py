@@ -3,11 +3,11 @@
 import psutil
 import pytest
 
+from pipeline.hex.automatic.solve import warm_up
+from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.hdg import format_hdg
+from pipeline.hex.board.sources import parse_diagram
 from pipeline.hex.checker import check_file
-from pipeline.hex.diagram import Diagram
-from pipeline.hex.hdg import format_hdg
-from pipeline.hex.solver import warm_up
-from pipeline.hex.sources import parse_diagram
 from tests.pipeline.hex.manual.samples import INNER, INVALID, TWO_BRIDGES, ZIGGURAT, ZIGGURAT_CLICKS, node
 from tests.pipeline.hex.naive import Game
 from tests.pipeline.web.served import Server, User

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernels.cachex.engine import network as layout
 from kernels.cachex.engine.routes import DETOURS
-from pipeline.cachex.game import STEAL, STEPS, Game
+from pipeline.cachex.board.rules import STEAL, STEPS, Game
 
 
 def random_games(n, seed):

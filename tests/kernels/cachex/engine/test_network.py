@@ -7,8 +7,8 @@ from kernels.cachex.engine.learning import NO_BEST, PARAMETERS, SAMPLE, TOLL_UNI
 from kernels.cachex.engine.network import CACHE, LOGIT, NAT, new_record
 from kernels.cachex.engine.search import SEARCH, WIN, deepen
 from kernels.cachex.rules import follow, new_game
+from pipeline.cachex.board.rules import SIZES, Game
 from pipeline.cachex.engine import weights
-from pipeline.cachex.game import SIZES, Game
 from tests.kernels.cachex.engine import naive
 
 NETWORK = weights.load().network

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from kernels.cachex.engine.search import DECIDED, WIN
+from pipeline.cachex.board.rules import BLUE, STEAL, Game
 from pipeline.cachex.engine import Engine, perfect
-from pipeline.cachex.game import BLUE, STEAL, Game
 from tests.kernels.cachex.engine import naive
 
 

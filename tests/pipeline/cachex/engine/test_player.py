@@ -1,9 +1,10 @@
 import pytest
 
-from pipeline.cachex.engine import Engine, bench, book, clock, player, weights
-from pipeline.cachex.engine.searcher import Searcher
-from pipeline.cachex.game import MAX_TURNS, SIZES, STEAL, Game
-from pipeline.cachex.specs import enter, parse_specs
+from pipeline.cachex.agents.specs import enter, parse_specs
+from pipeline.cachex.bench import engine as bench
+from pipeline.cachex.board.rules import MAX_TURNS, SIZES, STEAL, Game
+from pipeline.cachex.engine import Engine, book, clock, player, weights
+from pipeline.cachex.engine.search import Search
 from pipeline.errors import InputError
 
 
@@ -71,7 +72,7 @@ def test_games_differ_by_seed_against_an_agent_that_never_varies():
 
 def test_the_book_covers_every_size_that_is_not_solved():
     assert sorted(weights.load().book) == list(SIZES[2:])
-    replies = book.replies(Searcher(weights.load()), 5, 200)
+    replies = book.replies(Search(weights.load()), 5, 200)
     assert replies == replies[::-1]
     assert 12 not in book.openings(replies, 1000)
 

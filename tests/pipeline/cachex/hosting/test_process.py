@@ -15,9 +15,9 @@ import psutil
 import pytest
 
 from pipeline.cachex import hosting
+from pipeline.cachex.agents.specs import Unavailable, enter, parse_specs
 from pipeline.cachex.hosting import process
-from pipeline.cachex.match import play_game
-from pipeline.cachex.specs import Unavailable, enter, parse_specs
+from pipeline.cachex.play.match import play_game
 
 # It fills its own column, so Red wins on turn 2n - 1.
 AGENT = """

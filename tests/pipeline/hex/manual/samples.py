@@ -1,8 +1,8 @@
 """Small problems, and a short way to write the user's steps."""
 
+from pipeline.hex.board.sources import parse_diagram
 from pipeline.hex.checker import check_text
 from pipeline.hex.manual.prover import Prover
-from pipeline.hex.sources import parse_diagram
 
 BRIDGE = """\
 ; Bridge

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.hex.board.sources import parse_diagram
 from pipeline.hex.manual.prover import Prover, Refusal
-from pipeline.hex.sources import parse_diagram
 from tests.pipeline.hex.manual.samples import (
     BRIDGE,
     INNER,

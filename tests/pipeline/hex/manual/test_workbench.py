@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from pipeline.hex import checker
-from pipeline.hex.diagram import Diagram
+from pipeline.hex.automatic.solve import warm_up
+from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.sources import parse_diagram, templates
 from pipeline.hex.manual import catalogue, problem, wording
 from pipeline.hex.manual.catalogue import Listing
 from pipeline.hex.manual.workbench import ACTIONS, Workbench
-from pipeline.hex.solver import warm_up
-from pipeline.hex.sources import parse_diagram, templates
 from pipeline.web.view import problem_view
 from tests.pipeline.hex.manual.samples import BRIDGE, INNER, INVALID, TWO_BRIDGES, ZIGGURAT, node
 from tests.pipeline.hex.naive import Game, random_diagram
@@ -63,7 +63,7 @@ def desk(tmp_path, searching):
     def new(*diagrams):
         made = Desk(tmp_path, *diagrams)
         if searching:
-            made.bench.lock, made.bench.searcher = searching[0].lock, searching[0].searcher
+            made.bench.lock, made.bench.background = searching[0].lock, searching[0].background
             made.bench._problems.clear()  # they hold the other lock
         else:
             searching.append(made.bench)
@@ -199,7 +199,7 @@ def test_a_search_that_dies_is_reported_and_the_next_one_works(tmp_path, searchi
     user = Desk(tmp_path, ZIGGURAT)
     with user.bench.lock:
         done = user.bench.act(0, "solve")
-        user.bench.searcher._process.kill()
+        user.bench.background._process.kill()
     assert "its process ended" in user.wait(done).notice
     assert user.do("solve").state == "solved"
     user.bench.close()

@@ -1,0 +1,131 @@
+"""Stored runs. Whatever is slow to import is imported where it is used."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hexdive._flags import Count, Location
+from pipeline import values
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pipeline import batch
+
+
+class Run:
+    """A run's folder, which each method reads as it is now. In Jupyter it shows its summary.
+
+    >>> run = hexdive.run_dive(ngames=50, seed=7, policy="classic", out="fifty")
+    >>> run
+    <hexdive.Run 'fifty': dive, 50 of 50 games>
+    >>> run.path.name
+    'fifty'
+    """
+
+    def __init__(self, path: Location) -> None:
+        self.path: Path = values.path(path, "a run")
+        self._folder = self.path.absolute()
+
+    def __fspath__(self) -> str:
+        """The path as it was given, for as long as that leads to the run."""
+        return str(self.path if self.path.absolute() == self._folder else self._folder)
+
+    def _open(self) -> "batch.Run":
+        from pipeline import batch
+
+        return batch.Run(self)
+
+    def table(self, name: str | None = None, columns: Sequence[str] | None = None) -> "pd.DataFrame":
+        """The main table in the order of its games, or another by name.
+
+        >>> run = hexdive.run_dive(ngames=50, seed=7, policy="classic")
+        >>> run.table().game.is_monotonic_increasing, len(run.table("replays"))
+        (True, 10)
+        """
+        names = values.as_type(columns, tuple[str, ...] | None, "columns")
+        return self._open().read(names, values.as_type(name, str | None, "a table's name")).to_pandas()
+
+    def summary(self) -> dict[str, Any]:
+        """What `hexdive summary --json` prints.
+
+        >>> sorted(hexdive.run_dive(ngames=50, seed=7, policy="classic").summary()["median"])
+        ['high', 'low', 'value']
+        """
+        from pipeline.batch.summary import summarise
+
+        return summarise(self._open())
+
+    def replay(self, game: Count | None = None, *, run_policy: bool = False) -> Any:
+        """One game, by default the best, as a `hexdive.dive.Record` or a `hexdive.cachex.Record`.
+
+        A DIVE game whose moves were not stored is played again. If that means executing a Python policy that the run
+        holds, it happens only with `run_policy=True`.
+
+        >>> run = hexdive.run_dive(ngames=50, seed=7, policy="classic")
+        >>> run.replay().positions[-1].score == run.summary()["highest"]["score"]
+        True
+        """
+        from pipeline.games import replays_of
+
+        run, number = self._open(), values.as_type(game, int | None, "game")
+        return replays_of(run.game, run.path).load(run.path, number, run_policy=values.truth(run_policy, "run_policy"))
+
+    def check(self) -> list[str]:
+        """The faults that `hexdive check` finds.
+
+        >>> hexdive.run_dive(ngames=50, seed=7, policy="classic").check()
+        []
+        """
+        from pipeline.check import check
+
+        faults: list[str] = []
+        check(self._open().path, faults.append)
+        return faults
+
+    def __repr__(self) -> str:
+        run = self._open()
+        return (
+            f"<hexdive.Run {str(self.path)!r}: {run.game}, {len(run.done):,} of {len(run.wanted):,} {run.layout.unit}>"
+        )
+
+    def _repr_html_(self) -> str:
+        from pipeline.batch.summary import as_html
+
+        return as_html(self._open())
+
+
+def open_run(path: Location) -> Run:
+    """The run in a folder, whichever command or release made it.
+
+    >>> _ = hexdive.run_dive(ngames=50, seed=7, policy="classic", out="fifty")
+    >>> len(hexdive.open_run("fifty").table())
+    50
+    """
+    run = Run(path)
+    run._open()
+    return run
+
+
+def runs(folder: Location = "results") -> list[Run]:
+    """The runs in a folder, at any depth, oldest first.
+
+    >>> _ = hexdive.run_dive(ngames=50, seed=7, policy="classic", out="trials/fifty")
+    >>> hexdive.runs("trials")
+    [<hexdive.Run 'trials/fifty': dive, 50 of 50 games>]
+    """
+    from pipeline.batch.listing import find_runs
+
+    return [Run(run.path) for run in find_runs(values.path(folder, "folder"))]
+
+
+def report(runs: Location | Sequence[Location], out: Location | None = None) -> Path:
+    """Write one HTML page on a run, or on several of one game, and return its path.
+
+    >>> run = hexdive.run_dive(ngames=50, seed=7, policy="classic")
+    >>> hexdive.report([run], "page.html").name
+    'page.html'
+    """
+    from pipeline.report import write_report
+
+    return write_report(values.as_type(runs, tuple[Path, ...], "a run"), values.as_type(out, Path | None, "out"))

@@ -1,0 +1,5 @@
+"""Hex's diagrams and proofs."""
+
+from pipeline.hex.board.diagram import Diagram
+
+__all__ = ["Diagram"]

@@ -1,0 +1,42 @@
+"""`hexdive runs`"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jobs import shell
+from pipeline.batch.listing import describe, find_runs
+from pipeline.batch.storage.folder import RESULTS
+from pipeline.batch.storage.tables import skip_pandas
+from pipeline.errors import InputError
+from pipeline.terminal import messages, print_table, printable
+
+app = shell.new_app()
+
+
+@app.command()
+def runs(
+    folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="Searched at any depth.")] = RESULTS,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False,
+) -> None:
+    """List the runs in a folder, oldest first."""
+    skip_pandas()
+    found = []
+    for run in find_runs(folder):
+        try:
+            found.append(describe(run))
+        except InputError as error:
+            messages.print(printable(f"warning: {error}"))
+    if as_json:
+        print(json.dumps(found, indent=2))
+    elif found:
+        print_table([("run", "game", "started (UTC)", "done", "result"), *map(_row, found)], text_columns=(0, 1, 2, 4))
+    else:
+        messages.print(printable(f"There are no runs in {folder}."))
+
+
+def _row(facts: dict) -> tuple[str, ...]:
+    done = f"{facts['done']:,}" + f" of {facts['wanted']:,}" * (not facts["finished"])
+    return facts["path"], facts["game"], facts["created"][:16].replace("T", " "), done, facts["headline"]

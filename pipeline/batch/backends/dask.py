@@ -1,0 +1,140 @@
+"""The Dask back end. The job goes out and the rows come back over the network, so only this process needs the disk."""
+
+import asyncio
+import contextlib
+import functools
+import hashlib
+import logging
+import threading
+from concurrent.futures import CancelledError, wait
+from pathlib import Path
+from typing import Any
+
+import distributed
+from joblib._dask import DaskDistributedBackend
+from joblib.parallel import BatchedCalls, delayed
+
+import kernels
+from pipeline import __version__
+from pipeline.batch.backends import play
+from pipeline.batch.backends.crew import Crew
+from pipeline.batch.backends.plan import Chunk, Plan
+from pipeline.batch.backends.play import Outcome
+from pipeline.batch.backends.workers import Worker, WorkerDied, Workers, usable_cpus
+from pipeline.batch.job import Job
+from pipeline.batch.options import Options
+from pipeline.errors import HexdiveError, InputError
+from pipeline.terminal import messages, printable
+
+_CONNECT_SECONDS = 10
+_POLL_SECONDS = 1.0
+_LOOPBACK = "127.0.0.1"
+
+
+class DaskCrew(Crew):
+    """Drives joblib's Dask back end a chunk at a time, as `Parallel` never hears of a task that Dask gave up on."""
+
+    def __init__(self, job: Job, plan: Plan, options: Options) -> None:
+        super().__init__(job, plan, options)
+        self._workers = Workers()
+        self._connections = contextlib.ExitStack()
+
+    def close(self) -> None:
+        super().close()
+        self._workers.close()
+        closing = threading.Thread(target=self._connections.close, daemon=True)
+        closing.start()
+        closing.join(_POLL_SECONDS)
+
+    def _start(self) -> None:
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self._client = self._connect(self._options.scheduler or self._start_cluster())
+        self._backend = DaskDistributedBackend(client=self._client)
+        self._backend.start_call()
+        self._connections.callback(self._backend.stop_call)
+        threads = polls = 0
+        while not self._plan.finished:
+            try:
+                capacity = min(sum(self._client.nthreads().values()), self._plan.total)
+            except (OSError, RuntimeError, CancelledError):
+                raise HexdiveError("lost the Dask scheduler. Finished work is kept.") from None
+            for _ in range(threads, capacity):  # a cluster may grow
+                self._thread(self._feed)
+            self._plan.width = threads = max(threads, capacity)
+            polls = 0 if capacity else polls + 1
+            if polls == 10:
+                messages.print("The Dask cluster has no workers; waiting for some.")
+            self._stopped.wait(_POLL_SECONDS)
+
+    def _connect(self, address: str) -> distributed.Client:
+        try:
+            client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, AssertionError, RuntimeError, TypeError) as error:
+            raise InputError(printable(f"--scheduler {address} cannot be reached: {error}")) from None
+        self._connections.callback(client.close)
+        return client
+
+    def _start_cluster(self) -> str:
+        """A scheduler in this process, and Dask workers inside our own, which die with it."""
+        cluster = distributed.LocalCluster(
+            n_workers=0, host=_LOOPBACK, dashboard_address=f"{_LOOPBACK}:0", scheduler_kwargs={"dashboard": False}
+        )
+        self._connections.callback(cluster.close)
+        for _ in range(min(self._options.jobs or usable_cpus(), self._plan.total)):
+            self._thread(functools.partial(self._keep_alive, self._workers.hire(), cluster.scheduler_address))
+        return cluster.scheduler_address
+
+    def _keep_alive(self, worker: Worker, address: str) -> None:
+        while not self._stopped.is_set():
+            with contextlib.suppress(WorkerDied):
+                worker.call(_run_dask_worker, address)
+
+    def _feed(self) -> None:
+        def player(chunk: Chunk) -> Outcome:
+            # The job is sent only when a worker turns out not to have it. Scattered data would die with its worker.
+            return self._submit(chunk, None) or self._submit(chunk, self._pickled)
+
+        while self._play_next(player):
+            pass
+
+    def _submit(self, chunk: Chunk, pickled: bytes | None) -> Any:
+        call = delayed(_play_chunk)(_code_version(), self._name, chunk, pickled)
+        future = self._backend.submit(BatchedCalls([call], (None, None)), callback=lambda _: None)
+        while not self._stopped.is_set():
+            if not wait([future], _POLL_SECONDS).done:
+                continue
+            try:
+                result = future.result()
+                if isinstance(result, BaseException):
+                    raise WorkerDied("Dask cancelled the task")
+                return self._backend.retrieve_result_callback(result)[0]
+            except distributed.KilledWorker:
+                raise WorkerDied("its Dask workers died") from None
+            except HexdiveError:
+                raise
+            except Exception as error:
+                advice = "the scheduler and every worker need this hexdive installed"
+                raise HexdiveError(f"Dask could not run the job ({type(error).__name__}: {error}); {advice}") from None
+        raise WorkerDied("the run was stopped")
+
+
+def _run_dask_worker(address: str) -> None:
+    async def serve() -> None:
+        settings = {"nthreads": 1, "memory_limit": 0, "dashboard_address": f"{_LOOPBACK}:0", "dashboard": False}
+        async with distributed.Worker(address, host=_LOOPBACK, **settings) as worker:
+            await worker.finished()
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    asyncio.run(serve())
+
+
+@functools.cache
+def _code_version() -> str:
+    sources = sorted(Path(kernels.__path__[0]).rglob("*.py"))
+    return f"{__version__} ({hashlib.sha256(b''.join(path.read_bytes() for path in sources)).hexdigest()[:8]})"
+
+
+def _play_chunk(version: str, name: str, chunk: Chunk, pickled: bytes | None) -> Outcome | None:
+    if version != _code_version():
+        raise HexdiveError(f"a Dask worker has hexdive {_code_version()}, not {version}, and might play other games")
+    return play.play_loaded(name, chunk, pickled)

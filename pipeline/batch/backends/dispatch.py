@@ -1,0 +1,185 @@
+"""Running a batch from start to finish: open the folder, find what is missing, play it and store it."""
+
+import contextlib
+import dataclasses
+import secrets
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+import pyarrow as pa
+
+from pipeline.batch.backends.crew import Crew, LocalCrew
+from pipeline.batch.backends.plan import MAX_CHUNK, Plan, share
+from pipeline.batch.backends.play import Outcome
+from pipeline.batch.backends.progress import Progress
+from pipeline.batch.job import Job
+from pipeline.batch.numbers import Numbers
+from pipeline.batch.options import Options, with_flags
+from pipeline.batch.storage import manifest as manifests
+from pipeline.batch.storage.folder import default_folder, open_run
+from pipeline.batch.storage.intake import InOrder, Intake
+from pipeline.batch.storage.manifest import Manifest
+from pipeline.batch.storage.run import Run
+from pipeline.batch.storage.store import Store, writing
+from pipeline.batch.storage.survey import survey
+from pipeline.batch.storage.tables import column, select
+from pipeline.errors import HexdiveError, InputError
+from pipeline.terminal import messages, printable
+
+_CAUSES_SHOWN = 10
+_PASSES = 3
+
+
+class Unfinished(HexdiveError):
+    """Some of the work failed every time. The rest is in `run`."""
+
+    def __init__(self, message: str, run: Run) -> None:
+        super().__init__(message)
+        self.run = run
+
+
+def choose_seed(seed: int | None, options: Options) -> int:
+    """The seed that was given, or else that of the run in `--out`, or else a new one, which is announced."""
+    if seed is not None:
+        if not 0 <= seed < manifests.MAX_NUMBER:
+            raise InputError(f"--seed must be from 0 to 2^53 - 1, not {seed}")
+        return seed
+    if options.shard:
+        raise InputError("--shard needs --seed, so that every shard plays the same run")
+    with contextlib.suppress(OSError):  # reported when the folder is opened
+        if options.out and (stored := manifests.load(Path(options.out))) and stored.seed is not None:
+            return stored.seed
+    seed = secrets.randbelow(1 << 31)
+    again = f" To carry this run on: {command_line(with_flags(options.command, '--seed', str(seed)))}"
+    messages.print(printable(f"Seed {seed}.{again if options.command else ''}"))
+    return seed
+
+
+def command_line(command: tuple[str, ...]) -> str:
+    return shlex.join([Path(command[0]).name, *command[1:]]) if command else ""
+
+
+def run_batch(job: Job, options: Options | None = None) -> Run:
+    """Play whatever the run lacks, and return it. Raises `Unfinished` if some of it fails every time."""
+    options = options or Options()
+    if job.stopper() and (options.shard or options.backend == "slurm"):
+        cause = "decides on games in order, so it cannot be used with --shard or --backend slurm"
+        raise InputError(f"{job.stop_flag} {cause}")
+    play_all = _back_end(options)
+    asked = Manifest.of(job, command_line(options.command))
+    run = open_run(Path(options.out) if options.out else default_folder(asked), asked)
+    wanted = share(asked.wanted, *options.shard, run.layout.block) if options.shard else asked.wanted
+    with writing(run.path):
+        Store(run).settle(everyone=True)
+        failed = play_all(job, options, run, wanted)
+    run = Run(run.path)
+    if failed:
+        lines = [f"  {run.layout.unit} {numbers}: {cause}" for cause, numbers in list(failed.items())[:_CAUSES_SHOWN]]
+        lost = Numbers.union(failed.values())
+        head = f"{len(lost):,} of the {run.layout.unit} failed every time ({lost}). The rest are kept in {run.path}."
+        raise Unfinished("\n".join([head, *lines]), run)
+    return run
+
+
+def _back_end(options: Options) -> Callable[[Job, Options, Run, Numbers], dict[str, Numbers]]:
+    """What plays the wanted numbers and returns those that failed, by cause. It is found before any work is done."""
+    if options.backend == "slurm":
+        from pipeline.batch.backends import slurm
+
+        slurm.check_usable(options)
+        return lambda *work: slurm.Watcher(*work).play_all()
+    crew: type[Crew] = LocalCrew
+    if options.backend == "dask":
+        try:
+            from pipeline.batch.backends.dask import DaskCrew
+        except ImportError as error:
+            install = "pip install 'dask[distributed]', or in hexdive's clone, python3 launch.py pip install '.[dask]'"
+            raise InputError(f"--backend dask needs Dask ({error}): {install}") from None
+        crew = DaskCrew
+    return lambda *work: _Share(*work).play_all(crew)
+
+
+class _Share:
+    """One process's share of a run."""
+
+    def __init__(self, job: Job, options: Options, run: Run, wanted: Numbers) -> None:
+        self._job, self._options, self._run, self._wanted = job, options, run, wanted
+        self._store = Store(run)
+
+    def play_all(self, crew: type[Crew]) -> dict[str, Numbers]:
+        """Returns the numbers that failed, by cause."""
+        for _ in range(_PASSES):
+            failed = self._play_missing(crew)
+            # A file may have been deleted or damaged while we played.
+            if failed or self._options.out_of_time or not self._wanted - self._run.stored(self._wanted):
+                return failed
+        raise HexdiveError(f"rows keep vanishing from {self._run.path}; is something else deleting its files?")
+
+    def _play_missing(self, crew: type[Crew]) -> dict[str, Numbers]:
+        layout, rule = self._run.layout, self._job.stopper()
+        self._order = InOrder(rule, self._wanted, layout.key, layout.schema) if rule else None
+        self._shown = self._options.progress and not self._options.verbose
+        self._tally = self._job.tally() if self._shown else None
+        self._done = 0
+        needs = survey(self._store, self._wanted, self._job.limit, self._admit)
+        self._repairs = needs.repairs
+        plan = Plan(needs.rows | needs.repairs, largest=1 if self._options.verbose else MAX_CHUNK)
+        if self._done and self._options.progress:
+            left = "nothing is left to play" if plan.finished or self._decided else "carrying on"
+            held = f"{self._done:,} of {len(self._wanted):,} {layout.unit}"
+            messages.print(printable(f"{self._run.path} already holds {held}; {left}."))
+        if not (plan.finished or self._decided or self._options.out_of_time):
+            self._play(crew(self._job, plan, self._options))
+        if self._order and self._order.last is not None:
+            self._stop_after(self._order.last)
+            return {}
+        return plan.failed
+
+    @property
+    def _decided(self) -> bool:
+        return self._order is not None and self._order.last is not None
+
+    def _admit(self, rows: pa.Table) -> pa.Table:
+        """Count rows, and return those that may be stored now."""
+        rows = self._order.release(rows) if self._order else rows
+        self._done += len(rows)
+        if self._tally and len(rows):
+            self._tally.add(rows.select(list(self._tally.columns)))
+        return rows
+
+    def _play(self, crew: Crew) -> None:
+        crew.prepare()
+        layout, intake = self._run.layout, Intake(self._store)
+        progress = Progress(len(self._wanted), self._done, layout.unit, self._tally, self._shown)
+        try:
+            with progress, contextlib.closing(crew):
+                for outcome in crew.outcomes():
+                    if outcome is not None and outcome.main is not None:
+                        new = select(outcome.main, ~self._repairs.holds(column(outcome.main, layout.key)))
+                        intake.add(dataclasses.replace(outcome, main=self._admit(new)))
+                    if self._decided or self._options.out_of_time:
+                        break
+                    intake.write_if_due()
+                    progress.show(self._done)
+        except BaseException as error:
+            with contextlib.suppress(OSError):
+                intake.write(wait=False)
+            if not isinstance(error, KeyboardInterrupt):
+                crew.join()
+            raise
+        if self._order and not self._options.out_of_time:  # rows behind a game that failed
+            intake.add(Outcome(main=self._order.held))
+        intake.write(wait=True)
+        crew.join()
+
+    def _stop_after(self, last: int) -> None:
+        """The run is complete where the rule stopped it, so the rest is no longer missing."""
+        unneeded = (self._wanted - Numbers.span(0, last + 1)) - self._run.stored()
+        self._wanted -= unneeded
+
+        def shorten(stored: Manifest | None) -> Manifest:
+            stored = stored or self._run.manifest
+            return dataclasses.replace(stored, wanted=stored.wanted - unneeded)
+
+        manifests.update(self._run.path, shorten)

@@ -1,0 +1,70 @@
+"""Progress on standard error: a bar on a terminal or in a notebook, and otherwise lines that grow further apart."""
+
+import html
+import time
+from datetime import timedelta
+from typing import Any
+
+from pipeline.batch.job import Tally
+from pipeline.terminal import messages, printable
+
+_REDRAW_SECONDS = 0.2
+_LINE_SECONDS = (5.0, 600.0)
+
+
+class Progress:
+    def __init__(self, total: int, done: int, unit: str, tally: Tally | None, shown: bool) -> None:
+        self._total, self._before, self._unit, self._tally, self._shown = total, done, unit, tally, shown
+        self._started = time.monotonic()
+        self._bar = messages.is_jupyter or (messages.is_terminal and not messages.is_dumb_terminal)
+        self._due = _REDRAW_SECONDS if self._bar else _LINE_SECONDS[0]
+        self._live: Any = None
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live and messages.is_jupyter:
+            self._live.update({"text/html": "", "text/plain": ""}, raw=True)
+        elif self._live:
+            self._live.stop()
+
+    def show(self, done: int, note: str = "") -> None:
+        elapsed = time.monotonic() - self._started
+        if not self._shown or elapsed < self._due:
+            return
+        count = f"{done:,}/{self._total:,} {self._unit}, {timedelta(seconds=round(elapsed))}"
+        if done > self._before:
+            left = elapsed * max(self._total - done, 0) / (done - self._before)
+            count += f", {timedelta(seconds=round(min(left, 1e9)))} left"
+        note = printable(note or (self._tally.line() if self._tally and done else ""))
+        if self._bar:
+            (self._display if messages.is_jupyter else self._draw)(done, count, note)
+            self._due = elapsed + _REDRAW_SECONDS
+        else:
+            messages.print(f"{count}; {note}" if note else count)
+            self._due = elapsed + min(max(elapsed / 3, _LINE_SECONDS[0]), _LINE_SECONDS[1])
+
+    def _display(self, done: int, count: str, note: str) -> None:
+        """Rich's live display would need ipywidgets."""
+        from IPython.display import display
+
+        bar = f'<progress value="{done}" max="{self._total}"></progress> {html.escape(f"{count} {note}")}'
+        if self._live is None:
+            self._live = display({"text/html": bar}, raw=True, display_id=True)
+        else:
+            self._live.update({"text/html": bar}, raw=True)
+
+    def _draw(self, done: int, count: str, note: str) -> None:
+        from rich.console import Group
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
+        if self._live is None:
+            self._live = Live(console=messages, auto_refresh=False, transient=True, redirect_stdout=False)
+            self._live.start()
+        line = Table.grid(padding=(0, 1))
+        line.add_row(ProgressBar(self._total, done, width=max(10, min(40, messages.width - 56))), Text(count))
+        self._live.update(Group(line, Text(note)) if note else line, refresh=True)

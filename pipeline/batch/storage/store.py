@@ -1,0 +1,219 @@
+"""Writing a run. Finished rows first become pieces in work/pending, and are then folded into their table's files.
+
+A piece has a name of its own, so writing it never waits for another writer, and from then on its rows cannot be lost.
+Whoever next has a turn at the file folds in every piece that waits for it, and deletes them afterwards. Folding a piece
+twice changes nothing.
+"""
+
+import contextlib
+import re
+import uuid
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.batch.numbers import Numbers
+from pipeline.batch.storage import atomic
+from pipeline.batch.storage.manifest import Damaged
+from pipeline.batch.storage.run import Run
+from pipeline.batch.storage.tables import BEST, Table, column, conform, is_rising, select
+from pipeline.errors import HexdiveError
+from pipeline.terminal import messages, printable
+
+PENDING = "work/pending"
+
+_PIECE = re.compile(rf"([a-z_]+)\.([0-9]{{12,16}}|{BEST})\.[0-9a-f]+\.piece")
+_PIECES_AT_ONCE = 256
+_MAX_GROUPS = 64
+
+Slot = tuple[str, str]  # a file, as its table's name and its stem
+
+
+class Store:
+    def __init__(self, run: Run) -> None:
+        self.run, self._best = run, run.layout.best
+        self._unsettled: set[Slot] = set()
+
+    def put(self, main: pa.Table | None, best: pa.Table | None = None) -> None:
+        """Make rows safe. Their records go first, so that no game is ever stored without its record."""
+        if self._best and best is not None and len(best):
+            records = self.run.tables[self._best.name]
+            high = column(best, self._best.by) > self._best.above
+            for stem, rows in records.split(select(best, high)):
+                self._put_piece(records, stem, rows)
+            low = select(best, ~high)
+            self._put_piece(records, BEST, select(low, self.worth_keeping(low).holds(column(low, records.key))))
+        if main is not None:
+            for stem, rows in self.run.main.split(main):
+                self._put_piece(self.run.main, stem, rows)
+
+    def put_files(self, files: Mapping[str, bytes]) -> None:
+        for name, content in files.items():
+            atomic.write(self.run.path, self.run.file(name), content)
+
+    def _put_piece(self, table: Table, stem: str, rows: pa.Table) -> None:
+        if len(rows):
+            piece = self.run.path / PENDING / f"{table.folder.name}.{stem}.{uuid.uuid4().hex}.piece"
+            atomic.write(self.run.path, piece, table.encode([self._one_each(table, [rows])]))
+            self._unsettled.add((table.folder.name, stem))
+
+    def pending(self) -> dict[Slot, set[Path]]:
+        pieces: dict[Slot, set[Path]] = {}
+        for path in (self.run.path / PENDING).glob("*.piece"):
+            if (match := _PIECE.fullmatch(path.name)) and match[1] in self.run.tables:
+                pieces.setdefault((match[1], match[2]), set()).add(path)
+        return pieces
+
+    def settle(self, *, wait: bool = True, everyone: bool = False) -> None:
+        """Fold this writer's pieces, or everyone's, into the tables. Without `wait`, a busy file is left for later."""
+        pending = self.pending()
+        if everyone:
+            self._unsettled |= pending.keys()
+        # Games go before their records, and the file of best games last, as what it keeps depends on the others.
+        for slot in sorted(self._unsettled, key=lambda slot: (slot[0] != self.run.layout.name, slot[1])):
+            if self._settle(slot, pending.get(slot, set()), wait):
+                self._unsettled.remove(slot)
+        if self._best and self._has_outranked_records():
+            self._update((self._best.name, BEST), [], wait)
+
+    def _settle(self, slot: Slot, pieces: set[Path], wait: bool) -> bool:
+        ordered = sorted(pieces)
+        for start in range(0, len(ordered), _PIECES_AT_ONCE):
+            self._update(slot, ordered[start : start + _PIECES_AT_ONCE], wait)
+        return not any(piece.exists() for piece in pieces)
+
+    def _update(self, slot: Slot, pieces: list[Path], wait: bool) -> None:
+        for _ in atomic.patiently():
+            if pieces and not any(piece.exists() for piece in pieces):
+                return  # another writer has folded them in
+            with contextlib.suppress(atomic.Busy), atomic.Turn(self.run.path, ".".join(slot)) as turn:
+                return self._fold(turn, self.run.tables[slot[0]], slot[1], pieces)
+            if not wait:
+                return
+
+    def _fold(self, turn: atomic.Turn, table: Table, stem: str, pieces: list[Path]) -> None:
+        old = self._groups_or_set_aside(turn, table, table.path(stem), stem)
+        parts, folded = list(old), []
+        for piece in pieces:
+            rows = pa.concat_tables(self._groups_or_set_aside(turn, table, piece, stem))
+            parts.append(rows if table is self.run.main else self._of_stored_games(rows))
+            if len(parts[-1]) == len(rows):
+                folded.append(piece)
+        rows = self._one_each(table, parts)
+        if stem == BEST:
+            rows = select(rows, self.worth_keeping(rows).holds(column(rows, table.key)))
+        if len(rows) or len(old[0]):
+            groups = self._arrange(stem, old, rows) if table is self.run.main else [rows]
+            turn.replace(table.path(stem), table.encode(groups))
+        for piece in folded:
+            piece.unlink(missing_ok=True)
+
+    def _arrange(self, stem: str, old: list[pa.Table], rows: pa.Table) -> list[pa.Table]:
+        """The row groups for a file of the main table that is to hold `rows`.
+
+        Polars reads a footer and then opens the file again. So a growing file keeps its bytes where they are and gains
+        a group at the end, which leaves an older footer true. It is sorted once, when it is complete.
+        """
+        main = self.run.main
+        keys, before = column(rows, main.key), column(pa.concat_tables(old), main.key)
+        added = ~Numbers.of(before).holds(keys)
+        complete = not (self.run.wanted & main.span(stem)) - Numbers.of(keys)
+        needs_sorting = complete and not is_rising(np.append(before, keys[added]))
+        if needs_sorting or self.run.layout.retry or len(old) >= _MAX_GROUPS:
+            return [rows]
+        return [group for group in (*old, select(rows, added)) if len(group)]
+
+    def tidy(self, stem: str) -> None:
+        """Rewrite a file of the main table as one sorted row group, if it is not."""
+        main = self.run.main
+
+        def rewrite(turn: atomic.Turn) -> None:
+            if len(groups := self._groups_or_set_aside(turn, main, main.path(stem), stem)) > 1:
+                turn.replace(main.path(stem), main.encode([self._one_each(main, groups)]))
+
+        atomic.in_turn(self.run.path, f"{self.run.layout.name}.{stem}", rewrite)
+
+    def _of_stored_games(self, records: pa.Table) -> pa.Table:
+        """A record waits until its game is in the main table, so the two tables agree at every moment."""
+        keys = column(records, self.run.layout.key)
+        try:
+            return select(records, self.run.stored(Numbers.of(keys)).holds(keys))
+        except Damaged:
+            return records.slice(0, 0)
+
+    def _one_each(self, table: Table, parts: list[pa.Table]) -> pa.Table:
+        """One row for each number, in order: the one that got furthest, and of equals the first."""
+        rows = pa.concat_tables([conform(part, table.schema) for part in parts])
+        keys = column(rows, table.key)
+        if is_rising(keys):
+            return rows
+        if table is self.run.main and self.run.layout.retry:
+            order = np.lexsort((-effort(rows, self.run.layout.retry), keys))
+        else:
+            order = np.argsort(keys, kind="stable")
+        return rows.take(order[np.append(True, np.diff(keys[order]) > 0)])
+
+    def worth_keeping(self, games: pa.Table) -> Numbers:
+        """Of these games at or under the first threshold and those already kept, the ones that need a record."""
+        assert self._best
+        records, by = self.run.tables[self._best.name], self._best.by
+        places, kept = self._best.count, games.slice(0, 0)
+        with contextlib.suppress(Damaged):  # then too many are kept, until the file has been mended
+            kept = records.read(BEST, [records.key, by])
+            for stem in records.stems():
+                if stem != BEST and (places := places - len(records.numbers(stem))) <= 0:
+                    break
+        keys, first = np.unique(np.append(column(kept, records.key), column(games, records.key)), return_index=True)
+        scores = np.append(column(kept, by), column(games, by))[first]
+        return Numbers.of(np.append(keys[top(scores, places)], keys[scores > self.run.manifest.keep_above]))
+
+    def _has_outranked_records(self) -> bool:
+        assert self._best
+        records = self.run.tables[self._best.name]
+        try:
+            kept = records.read(BEST, [records.key, self._best.by])
+        except Damaged:
+            return False
+        return len(self.worth_keeping(kept)) < len(kept)
+
+    def mended(self, table: Table, stem: str) -> pa.Table:
+        """A file's rows. A damaged file is set aside, and has none."""
+        try:
+            return table.read(stem)
+        except Damaged:
+            name, path = f"{table.folder.name}.{stem}", table.path(stem)
+            atomic.in_turn(self.run.path, name, lambda turn: self._groups_or_set_aside(turn, table, path, stem))
+            return table.read(stem)
+
+    def _groups_or_set_aside(self, turn: atomic.Turn, table: Table, path: Path, stem: str) -> list[pa.Table]:
+        try:
+            return table.groups(path, stem)
+        except Damaged as damage:
+            aside = self.run.path / "work" / "damaged" / f"{table.folder.name}.{stem}.{uuid.uuid4().hex[:8]}"
+            turn.move(path, aside)
+            messages.print(printable(f"warning: {damage}. It is now {aside}, and its rows count as missing."))
+            return [pa.Table.from_batches([], table.schema)]
+
+
+def effort(rows: pa.Table, retry: str) -> np.ndarray:
+    """The limit under which each row was given up; infinite for a final row."""
+    limits = column(rows, retry).astype(np.float64)
+    return np.where(np.isnan(limits), np.inf, limits)
+
+
+def top(scores: np.ndarray, count: int) -> np.ndarray:
+    """Where the `count` highest scores are; of equal scores, the earliest."""
+    return np.argsort(-scores.astype(np.float64), kind="stable")[: max(count, 0)]
+
+
+@contextlib.contextmanager
+def writing(run: Path) -> Iterator[None]:
+    """Turn a full or failing disk into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise HexdiveError(
+            f"cannot write to {run}: {error.strerror or error}. Stored rows are safe; the same command carries on."
+        ) from None

@@ -1,0 +1,46 @@
+"""Finding what a run still needs, by reading what it has. Damaged files are set aside on the way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.batch.numbers import Numbers
+from pipeline.batch.storage.store import Store, effort, top
+from pipeline.batch.storage.tables import column, select
+
+
+@dataclass(frozen=True)
+class Needs:
+    rows: Numbers  # no row yet, or one that was given up too early
+    repairs: Numbers  # a good row, whose record or file has gone
+
+
+def survey(store: Store, wanted: Numbers, limit: float, found: Callable[[pa.Table], None]) -> Needs:
+    """What is needed of `wanted`. Each table of good rows is handed to `found`, in order."""
+    run, layout, best = store.run, store.run.layout, store.run.layout.best
+    done, repairs, contenders = [], [], []
+    for stem in run.main.stems(wanted):
+        rows = store.mended(run.main, stem)
+        good = wanted.holds(column(rows, layout.key))
+        rows = select(rows, good & (effort(rows, layout.retry) >= limit) if layout.retry else good)
+        keys = column(rows, layout.key)
+        done.append(Numbers.of(keys))
+        found(rows)
+        if layout.files:
+            names = rows[layout.files].to_pylist()
+            repairs.append(Numbers.of(keys[[bool(name) and not run.file(name).is_file() for name in names]]))
+        if best and len(rows):
+            scores = column(rows, best.by)
+            repairs.append(Numbers.of(keys[scores > run.manifest.keep_above]))
+            low = np.flatnonzero(scores <= best.above)
+            contenders.append(rows.select([layout.key, best.by]).take(low[top(scores[low], best.count)]))
+    stored, lost = Numbers.union(done), Numbers.union(repairs)
+    if best:
+        records = run.tables[best.name]
+        kept = Numbers.union(Numbers.of(column(store.mended(records, s), layout.key)) for s in records.stems(wanted))
+        if contenders:
+            lost |= store.worth_keeping(pa.concat_tables(contenders)) & stored
+        lost -= kept
+    return Needs(wanted - stored, lost)

@@ -1,0 +1,177 @@
+"""A table on disk: a folder of Parquet files, each named after the first number of the block that it may hold.
+
+A row has only one file in which it can be, and a file is only ever replaced whole. So no reader can meet a row twice or
+half written, whatever happens to the writers.
+"""
+
+import contextlib
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.batch.numbers import Numbers
+from pipeline.batch.storage.manifest import FORMAT, Damaged
+from pipeline.errors import InputError
+
+BEST = "best"  # the one file that is no block: the best games at or under the threshold
+
+_FILE = re.compile(rf"([0-9]{{12,16}}|{BEST})\.parquet")
+_STAMP = b"hexdive"
+
+
+@dataclass
+class Table:
+    folder: Path
+    schema: pa.Schema
+    key: str
+    block: int
+    digest: str
+    _known: dict[str, tuple[object, Numbers]] = field(default_factory=dict)
+
+    def path(self, stem: str) -> Path:
+        return self.folder / f"{stem}.parquet"
+
+    def stem(self, number: int) -> str:
+        return f"{number - number % self.block:012d}"
+
+    def span(self, stem: str) -> Numbers:
+        return Numbers.span(0, 1 << 62) if stem == BEST else Numbers.span(int(stem), int(stem) + self.block)
+
+    def stems(self, within: Numbers | None = None) -> list[str]:
+        """The files that exist and can hold any of these numbers, in order."""
+        stems = sorted((name[:-8] for name in self._names() if self._is_ours(name)), key=lambda stem: stem.zfill(16))
+        return [stem for stem in stems if within is None or self.span(stem) & within]
+
+    def strays(self) -> list[Path]:
+        """Files that readers of the folder would take for part of the table, but that we did not write."""
+        return [self.folder / name for name in sorted(self._names()) if name[0] not in "._" and not self._is_ours(name)]
+
+    def _names(self) -> list[str]:
+        return os.listdir(self.folder) if self.folder.is_dir() else []
+
+    def _is_ours(self, name: str) -> bool:
+        match = _FILE.fullmatch(name)
+        return match is not None and (match[1] == BEST or match[1] == self.stem(int(match[1])))
+
+    def split(self, rows: pa.Table) -> Iterator[tuple[str, pa.Table]]:
+        """The rows by the file that they belong in."""
+        blocks = column(rows, self.key) // self.block
+        for block in Numbers.of(blocks).array().tolist():
+            yield self.stem(block * self.block), select(rows, blocks == block)
+
+    def encode(self, groups: Sequence[pa.Table]) -> memoryview:
+        """A file with these row groups. Files that start with the same groups start with the same bytes."""
+        schema = self.schema.with_metadata({_STAMP: json.dumps({"format": FORMAT, "run": self.digest})})
+        words = [entry.name for entry in schema if entry.type == pa.string() or pa.types.is_dictionary(entry.type)]
+        sink = pa.BufferOutputStream()
+        with pq.ParquetWriter(sink, schema, compression="zstd", use_dictionary=words, write_page_checksum=True) as file:
+            for rows in groups:
+                file.write_table(conform(rows, self.schema).combine_chunks())
+        return memoryview(sink.getvalue())
+
+    def read(self, stem: str, columns: Sequence[str] | None = None) -> pa.Table:
+        """A file's rows in the order of their numbers; none if there is no such file."""
+        names = self.schema.names if columns is None else list(columns)
+        rows = pa.concat_tables(self.groups(self.path(stem), stem, list(dict.fromkeys([self.key, *names]))))
+        keys = column(rows, self.key)
+        return (rows if is_rising(keys) else rows.take(np.argsort(keys))).select(names)
+
+    def groups(self, path: Path, stem: str, columns: list[str] | None = None) -> list[pa.Table]:
+        """The row groups of a file or a piece, as they were written; one empty group if there is no such file."""
+        nothing = pa.Table.from_batches([], self.schema).select(columns or self.schema.names)
+        try:
+            with self._open(path) as file:
+                groups = [file.read_row_group(i, columns, use_threads=False) for i in range(file.num_row_groups)]
+                groups = [conform(rows, nothing.schema).replace_schema_metadata() for rows in groups] or [nothing]
+                keys = np.concatenate([column(rows, self.key) for rows in groups])
+                if len(keys) != file.metadata.num_rows:
+                    raise ValueError("some of its rows are missing")
+                if len(Numbers.of(keys) & self.span(stem)) != len(keys):
+                    raise ValueError("it has rows that are doubled or belong in another file")
+        except FileNotFoundError:
+            return [nothing]
+        return groups
+
+    def numbers(self, stem: str) -> Numbers:
+        """The numbers in a file. A full block is known from its footer, and an unchanged file is not opened again."""
+        try:
+            status = self.path(stem).stat()
+            version = (status.st_ino, status.st_mtime_ns, status.st_size)
+            if stem not in self._known or self._known[stem][0] != version:
+                with self._open(self.path(stem)) as file:
+                    full = stem != BEST and file.metadata.num_rows == self.block
+                held = self.span(stem) if full else Numbers.of(column(self.read(stem, [self.key]), self.key))
+                self._known[stem] = version, held
+        except FileNotFoundError:
+            return Numbers()
+        return self._known[stem][1]
+
+    def is_stamped(self, stem: str) -> bool:
+        """Whether the file says that it belongs to this run."""
+        with self._open(self.path(stem)) as file:
+            return _STAMP in (file.schema_arrow.metadata or {})
+
+    @contextlib.contextmanager
+    def _open(self, path: Path) -> Iterator[pq.ParquetFile]:
+        try:
+            with open(path, "rb") as stream:
+                file = pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)
+                schema = file.schema_arrow
+                # A file that another program rewrote has no stamp, and is judged by its columns and numbers.
+                stamp = json.loads((schema.metadata or {}).get(_STAMP, "{}"))
+                if stamp.get("format", FORMAT) > FORMAT:
+                    raise InputError("was written by a newer hexdive; upgrade this one", path)
+                if stamp.get("run", self.digest) != self.digest:
+                    raise InputError("belongs to another run; move it out of this folder", path)
+                if schema.names != self.schema.names:
+                    raise ValueError("its columns are not the run's")
+                yield file
+        except InputError:
+            raise
+        except (OSError, ValueError, TypeError, AttributeError, pa.ArrowException) as error:
+            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                raise  # the machine's trouble, not the file's
+            raise Damaged(f"is damaged ({str(error).strip().splitlines()[0]})", path) from None
+
+
+def column(rows: pa.Table, name: str) -> np.ndarray:
+    return rows[name].to_numpy()
+
+
+def is_rising(keys: np.ndarray) -> bool:
+    return bool((np.diff(keys) > 0).all())
+
+
+def select(rows: pa.Table, mask: np.ndarray) -> pa.Table:
+    return rows if mask.all() else rows.filter(mask) if mask.any() else rows.slice(0, 0)
+
+
+def conform(columns: Any, schema: pa.Schema) -> pa.Table:
+    """A table or a mapping of columns, as a table with exactly this schema."""
+    if not isinstance(columns, pa.Table):
+        return pa.Table.from_pydict(dict(columns), schema)
+    return columns if columns.schema.equals(schema) else columns.select(schema.names).cast(schema)
+
+
+def skip_pandas() -> None:
+    """Stop PyArrow from importing pandas, which takes 0.24 s. Only for a process of our own."""
+
+    class NoPandas:
+        def find_spec(self, name: str, path: object, target: object = None) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name)
+
+    sys.meta_path.insert(0, finder := NoPandas())
+    try:
+        pa.chunked_array([np.zeros(1), [0.0]]).to_numpy()  # PyArrow looks once, and remembers
+    finally:
+        sys.meta_path.remove(finder)

@@ -1,0 +1,38 @@
+"""The engine's speed and signature, both on positions from its own games."""
+
+import hashlib
+import time
+
+from pipeline.cachex.board.rules import Game
+from pipeline.cachex.engine import weights
+from pipeline.cachex.engine.player import Engine
+from pipeline.cachex.engine.search import Nodes, Search
+
+_POSITIONS = 6
+
+
+def own_game(n: int, nodes: int) -> list[int]:
+    game, engines = Game(n), [Engine({"nodes": str(nodes)}) for _ in range(2)]
+    for seed, engine in enumerate(engines):
+        engine.new_game(n, seed)
+    while not game.result:
+        game.play(engines[game.mover].choose(game.actions, None))
+    return game.actions
+
+
+def signature() -> str:
+    """A hash of some whole games, which almost any change to the search, the weights or the book alters."""
+    return hashlib.sha256(repr([own_game(n, 2000) for n in (4, 5, 8, 9, 11)]).encode()).hexdigest()[:12]
+
+
+def speeds(nodes: int) -> dict[int, float]:
+    """Nodes per CPU-second by size, over positions spread through the first two thirds of a game."""
+    search, found = Search(weights.load()), {}
+    for n in (8, 9, 15):
+        actions = own_game(n, 300)
+        search.start(n, nodes)
+        turns = [2 + 2 * len(actions) * i // (3 * _POSITIONS) for i in range(_POSITIONS)]
+        started = time.thread_time()
+        used = sum(search.run(actions[:turn], Nodes(nodes)).nodes for turn in turns)
+        found[n] = used / max(time.thread_time() - started, 1e-9)
+    return found

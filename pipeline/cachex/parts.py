@@ -1,0 +1,32 @@
+"""Cachex as shared code sees it: a `pipeline.games.Game`."""
+
+from pathlib import Path
+
+from pipeline import games
+
+TITLE = "Cachex"
+TEMPLATES = Path(__file__).with_name("report")
+
+
+def summaries() -> games.Summaries:
+    from pipeline.cachex.results import summary
+
+    return summary
+
+
+def checks() -> games.Checks:
+    from pipeline.cachex.runs import check
+
+    return check
+
+
+def reports() -> games.Reports:
+    from pipeline.cachex.report import contents
+
+    return contents
+
+
+def replays() -> games.Replays:
+    from pipeline.cachex.runs import replay
+
+    return replay

@@ -1,0 +1,83 @@
+"""A seat is one side of one game: a player, its clock, and the ways that it can forfeit."""
+
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from pipeline.cachex.agents.agent import Agent
+from pipeline.cachex.board.rules import STEAL, Game, IllegalAction
+
+FORFEITS = ("illegal", "crash", "time", "memory")
+
+
+class Forfeit(Exception):
+    """`in_doubt` means that the cause may have come from outside, as when a cluster pre-empts the job."""
+
+    def __init__(self, seat: "Seat", reason: str, message: str, in_doubt: bool = False) -> None:
+        super().__init__(message)
+        self.seat, self.reason, self.message, self.in_doubt = seat, reason, message, in_doubt
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a player gave for its turn."""
+
+    form: tuple[int, ...] | None  # (r, q), or () for STEAL, or None if it is neither
+    shown: str  # as a tuple, for the log
+
+    def action(self, game: Game) -> int:
+        if self.form is None:
+            raise IllegalAction('an action is ("PLACE", r, q) with plain ints, or ("STEAL",)')
+        action = game.action_at(*self.form) if self.form else STEAL
+        game.check(action)
+        return action
+
+
+def course_action(action: int, n: int) -> tuple[str] | tuple[str, int, int]:
+    return ("STEAL",) if action == STEAL else ("PLACE", *divmod(int(action), n))
+
+
+class Seat(ABC):
+    """Any of its calls may raise Forfeit. A limit of None is no limit."""
+
+    cpu_s = 0.0
+    peak_mb: float | None = None
+    output: str | None = None
+
+    @abstractmethod
+    def load(self) -> None:
+        """Get the player's code ready, off the clock."""
+
+    @abstractmethod
+    def begin(self, colour: int, n: int) -> None: ...
+
+    @abstractmethod
+    def ask(self, game: Game) -> Answer: ...
+
+    def tell(self, game: Game) -> None:  # noqa: B027
+        """Pass on the last action."""
+
+    def close(self) -> None:  # noqa: B027
+        """Release the player, whatever state it is in."""
+
+
+class BuiltInSeat(Seat):
+    def __init__(self, agent: Agent, seed: int, seconds: float | None) -> None:
+        self.agent, self.seed, self.seconds = agent, seed, seconds
+
+    def load(self) -> None:
+        self.agent.prepare()
+
+    def begin(self, colour: int, n: int) -> None:
+        started = time.thread_time()
+        self.agent.new_game(n, self.seed)
+        self.cpu_s += time.thread_time() - started
+
+    def ask(self, game: Game) -> Answer:
+        started = time.thread_time()
+        action = self.agent.choose(game.actions, None if self.seconds is None else max(self.seconds - self.cpu_s, 0))
+        self.cpu_s += time.thread_time() - started
+        if self.agent.timed and self.seconds is not None and self.cpu_s > self.seconds:
+            raise Forfeit(self, "time", f"used more than its {self.seconds:g} s of CPU time")
+        whole = course_action(action, game.n)
+        return Answer(whole[1:], repr(whole))

@@ -1,0 +1,1 @@
+"""Cachex's report, and its games in the viewer."""

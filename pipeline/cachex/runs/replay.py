@@ -1,0 +1,166 @@
+"""Watching a game: one from a tournament, or a referee's log."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.live import Live
+from rich.text import Text
+
+from pipeline.cachex.agents.agent import Agent, Opinion
+from pipeline.cachex.board.drawing import draw_game
+from pipeline.cachex.board.gamelog import Record, log_lines, read_log, recognises, verdict_line
+from pipeline.cachex.board.rules import COLOURS, SIZES, STEAL, Game, IllegalAction
+from pipeline.errors import InputError
+from pipeline.terminal import printable, results
+
+if TYPE_CHECKING:
+    from pipeline.report.viewer import Replay
+
+__all__ = ["Record", "analysis", "load", "positions", "recognises", "to_text", "view", "watch"]
+
+ANALYST = "engine,nodes=100000"
+BLUNDER = 0.25  # expected points thrown away by one move
+
+
+@dataclass(frozen=True)
+class Note:
+    """The engine's view of one turn, before it was played."""
+
+    opinion: Opinion
+    loss: float  # the expected points that the move gave up
+
+    @property
+    def blunder(self) -> bool:
+        return self.loss >= BLUNDER
+
+
+def load(source: str | Path, game: int | None = None, *, size: int | None = None, run_policy: bool = False) -> Record:
+    """A log's game, or a run's: by default the first that its summary features."""
+    if not Path(source).is_dir():
+        if game is not None:
+            raise InputError("is a log, which holds one game; --game is for a run", source)
+        return read_log(source)
+
+    from pipeline.batch import Run
+    from pipeline.cachex.results.summary import summarise
+
+    run = Run(source)
+    if run.game != "cachex":
+        raise InputError(f"is a {run.game} run, not a Cachex one", source)
+    if not run.done:
+        raise InputError("holds no games yet", source)
+    number = summarise(run)["featured"][0]["game"] if game is None else game
+    if (row := run.row(number)) is None:
+        raise InputError(f"has no game {number}; it holds {run.done}", source)
+    try:
+        if row["n"] not in SIZES:
+            raise IllegalAction(f"its size is {row['n']}")
+        Game(row["n"], row["actions"])
+    except (IllegalAction, TypeError) as error:
+        raise InputError(f"game {number} cannot be played back: {error}", source) from None
+    return Record(
+        row["n"], row["red"], row["blue"], row["actions"], row["result"], row["reason"], row["message"], number
+    )
+
+
+def _states(record: Record) -> Iterator[Game]:
+    """One Game, before the first turn and after each."""
+    game = Game(record.n)
+    yield game
+    for action in record.actions:
+        game.play(action)
+        yield game
+
+
+def positions(record: Record) -> list[dict[str, Any]]:
+    """Every position as JSON values, the empty board first. `rows[r][q]` is r, b or a dot."""
+    letters, lines = {0: "r", 1: "b", None: "."}, range(record.n)
+    return [
+        {
+            "turn": len(game.actions),
+            "colour": COLOURS[1 - game.mover] if game.actions else None,
+            "action": game.actions[-1] if game.actions else None,
+            "steal": game.actions[-1:] == [STEAL],
+            "placed": list(game.placed) if game.placed else None,
+            "captured": [list(cell) for cell in game.captured],
+            "chain": [list(cell) for cell in game.chain],
+            "rows": ["".join(letters[game.stones.get((r, q))] for q in lines) for r in lines],
+        }
+        for game in _states(record)
+    ]
+
+
+def analysis(record: Record, analyst: Agent | None = None) -> Iterator[Note]:
+    """A note for each turn. What a move gave up is judged from the position that it led to."""
+    if analyst is None:
+        from pipeline.cachex.agents.specs import BuiltIn, parse_specs
+
+        analyst = BuiltIn(parse_specs([ANALYST])[0]).new_agent()
+    analyst.prepare()
+    analyst.new_game(record.n, 0)
+    states = _states(record)
+    before = analyst.analyse(next(states).actions)
+    for game in states:
+        after = before if game.result else analyst.analyse(game.actions)
+        chance = 1.0 if game.chain else 0.5 if game.result else 1 - after.chance
+        yield Note(before, 0.0 if game.actions[-1] == before.best else max(before.chance - chance, 0.0))
+        before = after
+
+
+def watch(record: Record, delay: float, analyse: bool) -> None:
+    number = "" if record.number is None else f"Game {record.number}: "
+    results.print(printable(f"{number}{record.red} (r) against {record.blue} (b) on {record.n} x {record.n}"))
+    notes = analysis(record) if analyse else None
+    unicode, blunders = results.is_terminal and results.encoding.startswith("utf"), []
+    with Live(console=results, auto_refresh=False, transient=True) as live:
+        for state in _states(record):
+            board = Text.from_ansi(
+                draw_game(state, results.is_terminal and not results.no_color, unicode), no_wrap=True
+            )
+            if state.actions:
+                note = next(notes) if notes else None
+                results.print(Text(_describe(state, note), "bold yellow" if note and note.blunder else ""))
+                blunders += [f"{len(state.actions)} ({COLOURS[1 - state.mover]})"] * bool(note and note.blunder)
+            if results.is_terminal:
+                live.update(board, refresh=True)
+                time.sleep(delay)
+            elif len(state.actions) < len(record.actions) and not analyse:
+                results.print(board)
+    results.print(board)
+    if analyse:
+        results.print(f"Blunders, by turn: {', '.join(blunders)}" if blunders else "No blunders.")
+    results.print(printable(_ending(record)))
+
+
+def _move(action: int, n: int) -> str:
+    return "STEAL" if action == STEAL else str(divmod(action, n))
+
+
+def _describe(game: Game, note: Note | None) -> str:
+    line = f"turn {len(game.actions):>3}: {COLOURS[1 - game.mover]:<4} {_move(game.actions[-1], game.n):<8}"
+    if note:
+        view = note.opinion
+        line += f"  score {view.score:>10} ({view.chance:4.0%})  prefers {_move(view.best, game.n):<8}"
+        line += f"  blunder: gives up {note.loss:.0%}" * note.blunder
+    return (line + f"  takes {', '.join(map(str, game.captured))}" * bool(game.captured)).rstrip()
+
+
+def _ending(record: Record) -> str:
+    if record.result is None:
+        return "The log stops here, with no verdict."
+    if verdict := verdict_line(record.result, record.reason):
+        return " ".join(verdict.split())
+    return f"{record.message or ''}\nwinner: {record.result}, by forfeit ({record.reason})".lstrip("\n")
+
+
+def to_text(record: Record) -> str:
+    return "".join(f"{line}\n" for line in log_lines(record))
+
+
+def view(record: Record, analyse: bool) -> "Replay":
+    from pipeline.cachex.report import viewer
+
+    return viewer.view(record)

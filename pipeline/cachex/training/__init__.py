@@ -1,0 +1,1 @@
+"""Making the engine's weights from its own games."""

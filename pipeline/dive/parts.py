@@ -1,0 +1,32 @@
+"""DIVE as shared code sees it: a `pipeline.games.Game`."""
+
+from pathlib import Path
+
+from pipeline import games
+
+TITLE = "DIVE"
+TEMPLATES = Path(__file__).with_name("report")
+
+
+def summaries() -> games.Summaries:
+    from pipeline.dive.runs import summary
+
+    return summary
+
+
+def checks() -> games.Checks:
+    from pipeline.dive.runs import check
+
+    return check
+
+
+def reports() -> games.Reports:
+    from pipeline.dive.report import contents
+
+    return contents
+
+
+def replays() -> games.Replays:
+    from pipeline.dive.runs import replay
+
+    return replay

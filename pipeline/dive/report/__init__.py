@@ -1,0 +1,1 @@
+"""DIVE's report, and its games in the viewer."""

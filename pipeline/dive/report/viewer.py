@@ -1,0 +1,50 @@
+"""A game of DIVE for the viewer.
+
+It travels as `tiles`, a list of [text, [[prime, power], ...]] whose first entry is the empty cell, and `frames`, each
+[board, seeds, score, direction, spawned cell] with tiles and seeds as places in `tiles`.
+"""
+
+import functools
+import math
+
+import numpy as np
+
+from pipeline.dive.board.record import Record
+from pipeline.dive.board.rules import DIRECTIONS
+from pipeline.report.spelling import counted
+from pipeline.report.viewer import Replay, packed
+
+
+def view(record: Record) -> Replay:
+    places: dict[int, int] = {0: 0}
+    frames = []
+    for frame in record.frames():
+        position = frame.position
+        board, seeds = ([places.setdefault(n, len(places)) for n in part] for part in (position.board, position.seeds))
+        direction = None if frame.direction is None else DIRECTIONS[frame.direction]
+        # Numbers that may pass 2^53 go as text, which JavaScript would not round.
+        frames.append([board, seeds, str(position.score), direction, frame.spawned])
+    tiles = [[str(tile or ""), [[str(prime), power] for prime, power in factors(tile)]] for tile in places]
+    title = f"{counted(position.score, 'point')} in {counted(len(frames) - 1, 'move')}"
+    title = title if record.game is None else f"Game {record.game}: {title}"
+    return Replay(title, packed({"tiles": tiles, "frames": frames}), {"rules": record.rules})
+
+
+def factors(number: int) -> list[tuple[int, int]]:
+    """Primes and their powers. What is left once those under 2^16 are taken out counts as one prime."""
+    found = []
+    primes = _primes()[: np.searchsorted(_primes(), math.isqrt(number), side="right")]
+    for prime in primes[number % primes == 0].tolist():
+        power = 0
+        while number % prime == 0:
+            number, power = number // prime, power + 1
+        found.append((prime, power))
+    return [*found, (number, 1)] if number > 1 else found
+
+
+@functools.cache
+def _primes() -> np.ndarray:
+    sieve = np.arange(1 << 16) > 1
+    for number in range(2, 1 << 8):
+        sieve[number * number :: number] = False
+    return np.flatnonzero(sieve)

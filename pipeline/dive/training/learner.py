@@ -1,0 +1,111 @@
+"""The state of a training run, and one round of it.
+
+Each *stream* learns by self-play on its own copy of the network, and a round ends by averaging the copies. Streams
+share nothing during a round, so the weights depend on the number of streams but not on the CPUs that ran them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from kernels.dive import network, selfplay
+from kernels.dive.features import COUNT_ROWS, ROWS
+from kernels.dive.rules import MAX_SEEDS, MAX_VALUE, SEED_COUNT, SEEDS, SIZE
+from pipeline.dive.players.player import search_arrays
+from pipeline.dive.players.weights import Weights, aligned
+
+# For each stream: under a second, so that the copies stay close and Ctrl-C is prompt.
+ROUND_MOVES, SEARCHED_ROUND_MOVES = 200_000, 5000
+_WARMING_ROUNDS = 6
+
+# A table row that is used less than this often, per move, learns faster, between these bounds.
+_COMMON_ROW = 0.1
+_SLOWEST, _FASTEST = 0.3, 6.0
+
+
+@dataclass
+class Learner:
+    table: np.ndarray
+    head: np.ndarray
+    # One row for each stream:
+    uses: np.ndarray
+    pools: np.ndarray
+    entered: np.ndarray
+    random: np.ndarray
+
+    @classmethod
+    def fresh(cls, seed: int, streams: int) -> "Learner":
+        # Only the generator's raw bits are the same in every version of NumPy.
+        bits = np.random.PCG64(seed)
+
+        def noise(size: int, reach: float) -> np.ndarray:
+            return ((bits.random_raw(size) / 2.0**63 - 1) * reach).astype(np.float32)
+
+        head = np.zeros(network.HEAD_SIZE, np.float32)
+        head[: network.SECOND_WEIGHTS] = noise(network.SECOND_WEIGHTS, 0.17)
+        head[network.SECOND_WEIGHTS : network.SECOND_BIAS] = noise(network.SECOND * network.HIDDEN, 0.2)
+        head[network.OUTPUT_WEIGHTS : network.OUTPUT_BIAS] = 0.25 * (-1) ** np.arange(network.SECOND)
+        head[[network.OUTPUT_BIAS, network.TABLE_SCALE]] = 1
+        return cls(
+            noise(ROWS * network.HIDDEN, 0.035),
+            head,
+            np.zeros((streams, ROWS), np.int64),
+            np.zeros((streams, selfplay.BANDS * selfplay.POOL_SIZE * SIZE), np.int64),
+            np.zeros((streams, selfplay.BANDS), np.int64),
+            bits.random_raw((streams, 1)),
+        )
+
+    @classmethod
+    def carrying_on(cls, weights: Weights, seed: int, streams: int, parallel: Parallel, rule_set: int) -> "Learner":
+        """A learner that depends on these weights alone, and has played enough to fill its pools and count its rows."""
+        learner = cls.fresh(seed, streams)
+        learner.table, learner.head = weights.unrounded()
+        for _ in range(_WARMING_ROUNDS):
+            learner.learn(parallel, rule_set, ROUND_MOVES, 0.0)
+        return learner
+
+    def learn(self, parallel: Parallel, rule_set: int, moves: int, rate: float) -> float:
+        """Play `moves` greedy moves in each stream. Gives the root mean square of the errors that were learned from."""
+
+        def play(index: int, *learning: np.ndarray) -> float:
+            own = (self.uses[index], self.pools[index], self.entered[index], self.random[index])
+            return selfplay.self_play(*learning, *own, rule_set, moves, rate)
+
+        return self._round(parallel, play, moves)
+
+    def learn_from_search(self, parallel: Parallel, rule_set: int, moves: int, rate: float) -> float:
+        """The same with searched moves, whose values come from the network as it was when the round began."""
+        weights = Weights.rounded(self.table, self.head, {})
+
+        def play(index: int, *learning: np.ndarray) -> float:
+            own = (self.pools[index], self.entered[index], self.random[index])
+            return selfplay.searched_play(*learning, *search_arrays(weights), *own, rule_set, moves, rate)
+
+        return self._round(parallel, play, moves)
+
+    def _round(self, parallel: Parallel, play: Callable[..., float], moves: int) -> float:
+        uses = self.uses.sum(axis=0)
+        frequency = (uses + 1) / (uses[:COUNT_ROWS].sum() + 1)
+        pace = np.clip(np.sqrt(_COMMON_ROW / frequency), _SLOWEST, _FASTEST).astype(np.float32)
+
+        def stream(index: int) -> tuple[np.ndarray, np.ndarray, float]:
+            table, head = aligned(self.table), aligned(self.head)
+            return table, head, play(index, table, head, pace)
+
+        tables, heads, errors = zip(*parallel(delayed(stream)(index) for index in range(len(self.random))), strict=True)
+        self.table, self.head = (sum(copies[1:], copies[0]) / np.float32(len(copies)) for copies in (tables, heads))
+        self.head[network.TABLE_SCALE] = 1
+        return float(np.sqrt(sum(errors) / max(moves * len(errors), 1)))
+
+    def is_sound(self) -> bool:
+        """Whether the kernel can safely start games from these pools, as it must be when they come from a file."""
+        filled = np.arange(selfplay.POOL_SIZE) < self.entered[..., None]
+        positions = self.pools.reshape(*filled.shape, SIZE)[filled]
+        counts = positions[:, SEED_COUNT, None]
+        held = positions[:, SEEDS:][np.arange(SIZE - SEEDS) < counts]
+        in_range = np.all((positions[:, :SEEDS] >= 0) & (positions[:, :SEEDS] <= MAX_VALUE))
+        return bool(
+            in_range and np.all((counts >= 1) & (counts <= MAX_SEEDS)) and np.all(held >= 2) and self.entered.min() >= 0
+        )

@@ -1,0 +1,187 @@
+"""A goal as the graphs that the search plays on. kernels/hex/memory.py says what the nodes are."""
+
+import functools
+import itertools
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
+
+from kernels.hex.memory import SPAN
+from pipeline.hex.board.diagram import DIRECTIONS, LOWER, UPPER, Cell, Diagram, Node, around
+from pipeline.hex.proofs.proof import LINK
+
+_T = TypeVar("_T")
+_Graph = list[set[int]]
+_Stretch = tuple[list[int], list[Cell]]  # of shore: its bank, if it has one, and its empty cells
+# A half turn, and the flips from left to right and from top to bottom.
+_SYMMETRIES: tuple[Callable[[int, int], Cell], ...] = (
+    lambda r, c: (-r, -c),
+    lambda r, c: (r, -r - c),
+    lambda r, c: (-r, r + c),
+)
+
+
+class Goal:
+    """Join `ends`, given the Red stones `red` besides the diagram's, over the empty cells `allowed`."""
+
+    def __init__(
+        self,
+        diagram: Diagram,
+        red: Iterable[Node] = (),
+        allowed: Iterable[Cell] | None = None,
+        ends: tuple[Node, Node] = (UPPER, LOWER),
+        links: Iterable[tuple[Node, Node]] = (),
+    ) -> None:
+        self.diagram, self.ends = diagram, ends
+        self.played = frozenset(cell for cell in diagram.empty & set(red))
+        self.stones = diagram.stones | self.played
+        self.links = [(one, other) for one, other in links]
+        if not self.stones >= {*ends, *itertools.chain(*self.links)}:
+            raise ValueError("the ends of a goal and of its links must be Red stones or terminals")
+        self.cells = sorted((diagram.empty if allowed is None else diagram.empty & set(allowed)) - self.played)
+        self.is_whole = len(self.cells) == len(diagram.empty) and set(ends) == {UPPER, LOWER} and not self.links
+
+        # Nodes are numbered: the ends, the other Red groups, Blue's holes, the cells. A group is named by one stone.
+        self.names: list[Node] = []
+        self.number: dict[Node, int] = {}
+        for stone in [*ends, *sorted(self.stones, key=str)]:
+            if stone not in self.number or len(self.names) < 2:
+                for member in _component(stone, lambda node: diagram.neighbours[node] & self.stones):
+                    self.number.setdefault(member, len(self.names))
+                self.names.append(stone)
+        self.groups = len(self.names)
+        stretches, holes = self._survey()
+        self.names += list(holes)[: SPAN - self.groups - len(self.cells)]
+        self.fixed = len(self.names)
+        self.number |= {cell: self.fixed + i for i, cell in enumerate(self.cells)}
+        self.names += self.cells
+
+        self.plain: _Graph = [set() for _ in self.names]
+        for node, number in self.number.items():
+            _link(self.plain, [number], [self.number[near] for near in diagram.neighbours[node] if near in self.number])
+        if self.number[ends[1]] == 0:
+            _link(self.plain, [0], [1])
+        self.red = [set(others) for others in self.plain]
+        for one, other in self.links:
+            _link(self.red, [self.number[one]], [self.number[other]])
+        self.blue = [
+            set() if node < self.fixed else near - set(range(self.fixed)) for node, near in enumerate(self.plain)
+        ]
+        for hole in range(self.groups, self.fixed):
+            _link(self.blue, [hole], [self.number[cell] for cell in holes[self.names[hole]]])
+        for banks, cells in stretches:
+            nodes = [self.number[cell] for cell in cells]
+            _link(self.blue, banks or nodes, nodes)
+
+    def route(self, start: int, end: int) -> list[Node]:
+        """The diagram's nodes after `start`, up to `end`, where these two touch in Red's graph."""
+        usable = {node for node, number in self.number.items() if number in (start, end)}
+        routes: dict[Node, list[Node]] = {self.names[start]: []}
+        queue = [self.names[start]]
+        for node in queue:
+            hops: list[list[Node]] = [[near] for near in sorted(self.diagram.neighbours[node], key=str)]
+            hops += [[LINK, link[link[0] == node]] for link in self.links if node in link]
+            for hop in hops:
+                if hop[-1] in usable and hop[-1] not in routes:
+                    routes[hop[-1]] = routes[node] + hop
+                    queue.append(hop[-1])
+        return routes[self.names[end]]
+
+    @functools.cached_property
+    def mirror(self) -> tuple[list[int], list[int]] | None:
+        """A symmetry of the goal, as the image of each node in Red's graph and in Blue's."""
+        for turn in _SYMMETRIES if self.is_whole and self.cells else ():
+            images = [turn(*cell) for cell in self.cells]
+            dr, dc = (a - b for a, b in zip(self.cells[0], min(images), strict=True))
+            cells = [self.number.get((r + dr, c + dc), 0) for r, c in images]
+            if min(cells) >= self.fixed:
+                red, blue = (self._extend(graph, cells) for graph in (self.red, self.blue))
+                if red and blue:
+                    return red, blue
+        return None
+
+    def _extend(self, graph: _Graph, cells: list[int]) -> list[int] | None:
+        """Extend a map of the cells to the fixed nodes, so that it keeps the graph and the pair of terminals."""
+        image = [0] * self.fixed + cells
+        free = list(range(self.fixed))
+        for node in range(self.fixed):
+            near = {image[other] for other in graph[node]}
+            twins = [other for other in free if graph[other] == near and (other < 2) == (node < 2)]
+            if not twins:
+                return None
+            image[node] = twins[0]
+            free.remove(twins[0])
+        kept = all({image[other] for other in others} == graph[image[node]] for node, others in enumerate(graph))
+        return image if kept and all(image[twin] == node for node, twin in enumerate(image)) else None
+
+    def _survey(self) -> tuple[list[_Stretch], dict[Node, set[Cell]]]:
+        """The stretches of the shore that holds both ends, and the empty cells on each other shore, by its name.
+
+        Without such a shore Blue has nothing to connect, and there are neither.
+        """
+        diagram, empty = self.diagram, set(self.cells)
+        board = {cell: diagram.node(cell) for cell in diagram.cells}
+        for row, terminal in [(-1, UPPER)] * diagram.top + [(len(diagram.rows), LOWER)] * diagram.bottom:
+            board |= {(row, c): terminal for c in range(max(map(len, diagram.rows)))}
+        group = {cell: self.number[node] for cell, node in board.items() if node in self.number}
+        piece: dict[Cell, Cell] = {}
+        for cell in group:
+            if cell not in piece:
+                members = _component(cell, lambda at: [near for near in around(at) if group.get(near) == group[at]])
+                piece |= dict.fromkeys(members, cell)
+        # An end may be in several pieces. Any other group in pieces, like a link, would let Red jump a Blue chain.
+        others = [group[cell] for cell in set(piece.values()) if group[cell] > 1]
+        if self.links or len(others) != len(set(others)):
+            return [], {}
+        ends = {cell: number for cell, number in group.items() if number < 2}
+        shores = _shores(dict.fromkeys(sorted([*group, *empty])))
+        for shore in shores:
+            marks = [ends[cell] for cell in shore if cell in ends]
+            turns = sum(a != b for a, b in itertools.pairwise(marks + marks[:1]))
+            if turns == 2 and {piece[cell] for cell in ends} <= {piece.get(cell) for cell in shore}:
+                shores.remove(shore)
+                holes = enumerate((empty.intersection(other) for other in shores), 1)
+                return _stretches(shore, ends, empty), {f"H{i}": cells for i, cells in holes if len(cells) > 1}
+        return [], {}
+
+
+def _stretches(shore: list[Cell], ends: dict[Cell, int], empty: set[Cell]) -> list[_Stretch]:
+    """From each end on a shore to the next. Between two different ends the stretch is a bank."""
+    start = next(i for i, cell in enumerate(shore) if cell in ends)
+    stretches: list[_Stretch] = []
+    last, cells = ends[shore[start]], []
+    for cell in shore[start + 1 :] + shore[: start + 1]:
+        if cell in empty:
+            cells.append(cell)
+        elif cell in ends:
+            stretches.append(([ends[cell]] * (ends[cell] != last), cells))
+            last, cells = ends[cell], []
+    return stretches
+
+
+def _link(graph: _Graph, some: Collection[int], others: Collection[int]) -> None:
+    for one, other in itertools.product(set(some), set(others)):
+        if one != other:
+            graph[one].add(other)
+            graph[other].add(one)
+
+
+def _component(start: _T, neighbours: Callable[[_T], Iterable[_T]]) -> list[_T]:
+    found = [start]
+    for node in found:
+        found += [near for near in neighbours(node) if near not in found]
+    return found
+
+
+def _shores(land: Collection[Cell]) -> list[list[Cell]]:
+    """The cells along each boundary of `land`. A stride is a cell and the missing cell beside it."""
+    strides = dict.fromkeys((cell, water) for cell in land for water in around(cell) if water not in land)
+    shores: list[list[Cell]] = []
+    while strides:
+        shores.append([])
+        cell, water = next(iter(strides))
+        while (cell, water) in strides:
+            del strides[cell, water]
+            shores[-1].append(cell)
+            ahead = around(cell)[(DIRECTIONS.index((water[0] - cell[0], water[1] - cell[1])) + 1) % 6]
+            cell, water = (ahead, water) if ahead in land else (cell, ahead)
+    return shores

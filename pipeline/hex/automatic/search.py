@@ -1,0 +1,159 @@
+"""One goal's search: its memory, and questions put to the kernel in short slices."""
+
+import functools
+import mmap
+import time
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from kernels.hex import memory as layout
+from kernels.hex.search import advance
+from pipeline.errors import HexdiveError
+from pipeline.hex.automatic.goal import Goal
+from pipeline.hex.automatic.weights import Weights, shipped_weights
+from pipeline.hex.board.diagram import Cell, Diagram, Side
+from pipeline.textfile import MEGABYTE
+
+SIDES: tuple[Side, Side] = ("red", "blue")
+_SLICE_S = 0.02
+_FIXED_TURNS = 256  # a slice under a limit on positions, which must not depend on the clock
+# The size of each pool, for each position that the search has room for.
+_SHARES = {"positions": 1, "steps": 3, "words": 14, "moves": 10, "threats": 3, "lemmas": 0.5}
+_MAX_POSITIONS = 60_000_000  # words are numbered with 31 bits
+
+
+class Answer(NamedTuple):
+    winner: Side
+    move: Cell | None  # the stone that the step lacks, if any
+    step: int
+
+
+def warm_up(diagram: Diagram | None = None) -> None:
+    """Compile or load the kernel that this diagram needs; by default, the one for up to about 60 empty cells."""
+    _load(_words(len(Goal(diagram).names) if diagram else 0))
+
+
+@functools.cache
+def _load(words: int) -> None:
+    count = np.zeros(int(layout.TABLES["count"][1]), np.int64)
+    advance(np.full(len(layout.TABLES), count.ctypes.data, np.int64), (0,) * words, 0)  # with no turns it only counts
+
+
+def _words(nodes: int) -> int:
+    return next(words for words in layout.WIDTHS if nodes <= 64 * words)
+
+
+class Search:
+    """Lemmas are kept from one question to the next. `recording` keeps every move's features, for training."""
+
+    def __init__(self, goal: Goal, memory_mb: float, weights: Weights | None = None, recording: bool = False) -> None:
+        self.goal, self.words = goal, _words(len(goal.names))
+        self.tables = self._allocate(memory_mb, recording)
+        self._addresses = np.array([table.ctypes.data for table in self.tables.values()], np.int64)
+        self._count = self.tables["count"]
+        self._count[[layout.STEPS, layout.POSITIONS, layout.MOVES, layout.THREATS]] = 1
+        self._count[layout.NODES] = len(goal.names)
+        self._count[layout.RECORDING] = recording
+        for name, values in (weights or shipped_weights()).items():
+            self.tables[name][:] = values.ravel()
+        self._store("given", layout.FIXED, range(goal.fixed))
+        self._store("given", layout.CELLS, range(goal.fixed, len(goal.names)))
+        for row, graph in ((layout.RED, goal.red), (layout.BLUE, goal.blue), (layout.PLAIN, goal.plain)):
+            for node, others in enumerate(graph):
+                self._store("touch", row * layout.SPAN + node, others)
+        if goal.mirror:
+            self._count[layout.SYMMETRIC] = 1
+            self.tables["mirror"][: len(goal.names)] = goal.mirror[layout.RED]
+        _load(self.words)  # any compiling happens here, before a clock starts
+
+    @property
+    def positions(self) -> int:
+        return int(self._count[layout.POSITIONS]) - 1
+
+    @property
+    def is_full(self) -> bool:
+        return bool(self._count[layout.FULL])
+
+    def ask(
+        self,
+        to_move: Side,
+        stop: Callable[[], bool],
+        red: Collection[Cell] = (),
+        blue: Collection[Cell] = (),
+        most: int | None = None,
+    ) -> Answer | None:
+        """Who wins with these stones added? None once memory is full, `stop` says so or `most` positions pass."""
+        self.start(to_move, red, blue)
+        step, turns, before = 0, 2, self.positions
+        while not step:
+            if self.is_full or stop() or (most is not None and self.positions - before >= most):
+                return None
+            started = time.perf_counter()
+            step = self.advance(turns if most is None else _FIXED_TURNS)
+            turns = turns * 2 if time.perf_counter() - started < _SLICE_S / 2 else max(turns // 2, 1)
+        side = int(self.tables["step_goal"][step]) & 1
+        needs = self.masks("step_needs", [step])[0]
+        lacking = [cell for cell in self.goal.cells if needs >> self.goal.number[cell] & 1]
+        return Answer(SIDES[side], next((cell for cell in lacking if cell not in (red, blue)[side]), None), step)
+
+    def start(self, to_move: Side, red: Collection[Cell] = (), blue: Collection[Cell] = ()) -> None:
+        number, groups, fixed = self.goal.number, self.goal.groups, self.goal.fixed
+        self._store("given", layout.ROOT_RED, {*range(groups), *(number[cell] for cell in red)})
+        self._store("given", layout.ROOT_BLUE, {0, 1, *range(groups, fixed), *(number[cell] for cell in blue)})
+        self._count[layout.ROOT_MOVER], self._count[layout.DEPTH] = SIDES.index(to_move), -1
+
+    def advance(self, turns: int) -> int:
+        """The step that settles the question, or 0."""
+        return advance(self._addresses, (0,) * self.words, turns)
+
+    def spare_move(self, step: int, taken: Collection[Cell] = ()) -> Cell | None:
+        """A first move for a winner who needs none: an extra stone never hurts, and is best in the carrier."""
+        carrier = self.masks("step_carrier", [step])[0]
+        free = [cell for cell in self.goal.cells if cell not in taken]
+        return max(free, key=lambda cell: carrier >> self.goal.number[cell] & 1, default=None)
+
+    def masks(self, table: str, rows: "list[int] | np.ndarray") -> list[int]:
+        """Sets of nodes, as integers."""
+        words = self.tables[table].reshape(-1, self.words)[rows]
+        return words[:, 0].tolist() if self.words == 1 else [int.from_bytes(row.tobytes(), "little") for row in words]
+
+    def _store(self, table: str, row: int, nodes: Iterable[int]) -> None:
+        mask = sum(1 << node for node in nodes).to_bytes(8 * self.words, "little")
+        self.tables[table][row * self.words : (row + 1) * self.words] = np.frombuffer(mask, np.uint64)
+
+    def _allocate(self, memory_mb: float, recording: bool) -> dict[str, np.ndarray]:
+        """Tables in one block of zeros. The system supplies a page only when the search first touches it."""
+        kinds = {"nodes": ("u8", self.words), "lemmas": ("u8", layout.BLOCK // 64)}
+
+        def sizes(positions: int) -> tuple[dict[str, int], list[tuple[str, np.dtype, int]]]:
+            pools = {pool: int(share * positions) + 2 * layout.STEP_MARGIN for pool, share in _SHARES.items()}
+            pools["slices"] = 2 * len(self.goal.names) * (pools["lemmas"] // layout.BLOCK + 1)
+            pools["records"] = pools["moves"] if recording else layout.SPAN
+            shapes = []
+            for name, (kind, rows, columns) in layout.TABLES.items():
+                dtype, items = kinds.get(kind, (kind, 1))
+                shapes.append(
+                    (name, np.dtype(dtype), items * columns * (pools[rows] if isinstance(rows, str) else rows))
+                )
+            return pools, shapes
+
+        def total(positions: int) -> int:
+            return sum(dtype.itemsize * items + 128 for _, dtype, items in sizes(positions)[1])
+
+        each = (total(1 << 20) - total(0)) / (1 << 20)
+        positions = min(max(int((memory_mb * MEGABYTE - total(0)) / each), 0), _MAX_POSITIONS)
+        try:
+            block = mmap.mmap(-1, total(positions), access=mmap.ACCESS_COPY)
+        except OSError as error:
+            raise HexdiveError(f"cannot reserve {memory_mb:g} MB for the search: {error.strerror}") from None
+        pools, shapes = sizes(positions)
+        tables, offset = {}, 0
+        for name, dtype, items in shapes:
+            tables[name] = np.frombuffer(block, dtype, items, offset)
+            offset += (dtype.itemsize * items + 127) // 64 * 64
+        tables["room"][:] = [
+            pools[pool] for pool in ("steps", "words", "positions", "moves", "threats", *["lemmas"] * 2)
+        ]
+        return tables

@@ -1,0 +1,1 @@
+"""Diagrams, and the forms in which they are written."""

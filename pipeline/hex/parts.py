@@ -1,0 +1,30 @@
+"""Hex as shared code sees it: a `pipeline.games.Game`."""
+
+from pathlib import Path
+
+from pipeline import games
+
+TITLE = "Hex"
+TEMPLATES = Path(__file__).with_name("report")
+
+
+def summaries() -> games.Summaries:
+    from pipeline.hex.runs import summary
+
+    return summary
+
+
+def checks() -> games.Checks:
+    from pipeline.hex.runs import check
+
+    return check
+
+
+def reports() -> games.Reports:
+    from pipeline.hex.report import contents
+
+    return contents
+
+
+def replays() -> None:
+    return None

@@ -1,0 +1,22 @@
+from pathlib import Path
+
+from tests.games.toy import check, report, summary
+
+TITLE = "Toy"
+TEMPLATES = Path(__file__).parent
+
+
+def summaries():
+    return summary
+
+
+def checks():
+    return check
+
+
+def reports():
+    return report
+
+
+def replays():
+    return None

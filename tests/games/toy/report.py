@@ -1,0 +1,2 @@
+def contents(runs):
+    return {"means": [shown.summary["mean"] for shown in runs]}

@@ -1,0 +1,116 @@
+import pytest
+
+from pipeline.cachex.agents.agent import Opinion
+from pipeline.cachex.agents.simple import Random
+from pipeline.cachex.board import gamelog
+from pipeline.cachex.board.drawing import draw_game
+from pipeline.cachex.board.rules import Game
+from pipeline.cachex.runs import replay
+from pipeline.cachex.runs.check import check_file
+from pipeline.errors import InputError
+from pipeline.replay import replay as replay_any
+
+LOG = """\
+turn 1: red: PLACE token in cell (0, 1)
+turn 2: blue: STEAL first move
+turn 3: red: PLACE token in cell (0, 0)
+turn 4: blue: PLACE token in cell (0, 1)
+turn 5: red: PLACE token in cell (1, 1)
+turn 6: blue: PLACE token in cell (2, 2)
+turn 7: red: PLACE token in cell (1, 0)
+turn 8: blue: PLACE token in cell (0, 2)
+turn 9: red: PLACE token in cell (2, 0)
+winner: red
+"""
+
+
+@pytest.fixture
+def log(tmp_path):
+    (tmp_path / "game.log").write_text(LOG)
+    return tmp_path / "game.log"
+
+
+@pytest.mark.parametrize("name", ["blue-n5", "red-n5", "draw-repetition-n5", "draw-turn-limit-n14"])
+def test_the_courses_logs_are_read_and_written_exactly(shared_data, name):
+    file = shared_data / f"cachex/logs/{name}.log"
+    record = replay.load(file)
+    assert record.n == int(name.rpartition("-n")[2])
+    assert list(gamelog.log_lines(record)) == file.read_text().splitlines()
+
+
+def test_positions_show_the_steal_the_capture_and_the_chain(log):
+    positions = replay.positions(replay.load(log))
+    assert (positions[2]["steal"], positions[2]["rows"]) == (True, ["...", "b..", "..."])
+    assert (positions[5]["captured"], positions[5]["rows"]) == ([[0, 1], [1, 0]], ["r..", ".r.", "..."])
+    assert positions[-1]["chain"] == [[0, 0], [1, 0], [1, 1], [2, 0]]
+
+
+def test_the_drawing():
+    assert draw_game(Game(3, [1, -1, 0, 1, 4]), colour=False, unicode=False).split("\n") == [
+        "          -----------",
+        "    2 /  .   .   .  /",
+        "  1 /  x  [r]  .  /",
+        "0 /  r   x   .  /",
+        "  -----------",
+        "   0   1   2",
+    ]
+
+
+def test_an_untidy_copy_is_the_same_game(log):
+    expected = replay.load(log)
+    untidy = "\n" + LOG.upper().replace(", ", ",").replace(": ", ":\t").replace("\n", " \r\n\r\n")
+    log.write_text(untidy, "utf-16")
+    assert replay.recognises(untidy) and replay.load(log) == expected
+
+
+def test_a_log_may_stop_early_or_end_in_a_forfeit(log):
+    start = "".join(LOG.splitlines(keepends=True)[:3])
+    log.write_text(start)
+    assert replay.load(log).result is None
+    log.write_text(start + "error: blue: illegal action ('PLACE', 0, 0)\n")
+    record = replay.load(log)
+    assert (record.result, record.reason) == ("red", "illegal")
+    assert list(gamelog.log_lines(record)) == log.read_text().splitlines()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("(2, 2)", "(0, 0)", "line 6: .* already occupied"),
+        ("(2, 2)", "(2, 15)", "line 6: .* off the board"),
+        ("winner: red", "winner: blue", "line 10: the moves do not lead"),
+        ("turn 4", "turn 5", "line 4: expected turn 4"),
+        ("STEAL first", "STEAL any", "line 2: expected a verdict, or"),
+        ("winner: red\n", "winner: red\n" + LOG, "line 11: .* one game"),
+        (LOG, "", "is empty"),
+    ],
+)
+def test_a_bad_log_names_its_line(log, old, new, said):
+    log.write_text(LOG.replace(old, new))
+    with pytest.raises(InputError, match=said):
+        replay.load(log)
+
+
+def test_check_calls_a_false_verdict_a_fault(log):
+    log.write_text(LOG.replace("winner: red", "winner: blue"))
+    faults = []
+    check_file(log, faults.append)
+    assert faults == ["line 10: the moves do not lead to this verdict"]
+
+
+def test_a_blunder_is_a_drop_in_the_movers_chances(log):
+    class Scripted(Random):
+        def analyse(self, actions):
+            reds = 0.5 if len(actions) < 4 else 0.9
+            return Opinion(best=8, chance=1 - reds if len(actions) % 2 else reds, score="")
+
+    notes = replay.analysis(replay.load(log), Scripted({}))
+    assert [turn for turn, note in enumerate(notes, 1) if note.blunder] == [4]
+
+
+def test_replay_prints_every_turn_and_exports_a_log(log, capsys):
+    replay_any(log, game=None, delay=0, export=None, analyse=False)
+    shown = capsys.readouterr().out
+    assert "takes (0, 1), (1, 0)" in shown and shown.count("0 /") == 10 and shown.endswith("winner: red\n")
+    replay_any(log, game=None, delay=0, export=log.with_name("copy.log"), analyse=False)
+    assert log.with_name("copy.log").read_text() == LOG

@@ -1,0 +1,62 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from pipeline.dive.players.schedule import Schedule
+from pipeline.dive.players.settings import DiveSettings
+from pipeline.dive.players.weights import SHIPPED, Weights
+from pipeline.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("text", "floor", "meaning"),
+    [
+        ("0,6500:1,250000:2", 0, "0,6500:1,250000:2"),
+        ("0,6500:1,250000:2", 1, "1,250000:2"),
+        (" 6500 : 1 ", 0, "0,6500:1"),
+        ("0:2,100:2,500:0", 0, "2,500:0"),
+        ("1", 3, "3"),
+    ],
+)
+def test_schedules_that_play_alike_read_alike(text, floor, meaning):
+    assert str(Schedule.parse(text).at_least(floor)) == meaning
+
+
+def test_a_depth_starts_at_its_score():
+    assert [DiveSettings.of("classic").schedule.depth(score) for score in (0, 6499, 6500, 250_000)] == [0, 0, 1, 2]
+
+
+@pytest.mark.parametrize("text", ["", "deep", "1,2", "9", "-1", "0,500:1,400:2", "0,0:1", "1,", "0,1e6:2", "0," * 40])
+def test_a_bad_schedule_is_refused(text):
+    with pytest.raises(InputError, match="--schedule"):
+        Schedule.parse(text)
+
+
+def test_weights_are_known_by_their_content(tmp_path):
+    (tmp_path / "mine").write_bytes(SHIPPED.read_bytes())
+    assert DiveSettings.of(tmp_path / "mine").identity() == DiveSettings.of("Learned", "WEB").identity()
+    assert Weights.load(SHIPPED).to_bytes() == SHIPPED.read_bytes()
+    assert SHIPPED.stat().st_size < 5_000_000
+
+
+def with_head(value):
+    weights = Weights.load(SHIPPED)
+    return Weights(weights.table, np.full_like(weights.head, value), {}).to_bytes()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda data: data[:-1], "is damaged"),
+        (lambda data: data[:-1] + b"\1", "is damaged"),
+        (lambda data: data.replace(b"weights 1", b"weights 2", 1), "has format 2"),
+        (lambda data: pickle.dumps([1]), "is not a file of DIVE weights"),
+        (lambda data: with_head(np.nan), "not a number"),
+        (lambda data: Weights(np.zeros(8), np.zeros(8), {}).to_bytes(), "holds 48 bytes"),
+    ],
+)
+def test_bad_weights_are_refused(tmp_path, spoil, message):
+    (tmp_path / "bad").write_bytes(spoil(SHIPPED.read_bytes()))
+    with pytest.raises(InputError, match=message):
+        DiveSettings.of(tmp_path / "bad")

@@ -1,0 +1,42 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from kernels.dive.rules import SEED_COUNT
+from pipeline.dive.players.weights import Weights
+from pipeline.dive.training import rounds as training
+from pipeline.errors import InputError
+
+
+def test_training_learns_and_gives_the_same_weights_after_an_interruption(cli, tmp_path):
+    done = cli("hexdive", "train", "dive", "--moves", 800_000, "--streams", 2, "-j", 2, "--out", "whole")
+    assert "run-dive --policy whole/learned.weights" in done.stdout
+    curve = pd.read_csv(tmp_path / "whole" / "curve.csv")
+    assert curve["moves"].tolist() == [400_000, 800_000, 808_000, 816_000]
+    assert curve["low"][1] > max(curve["high"][0], 2400)  # diveAI's geometric mean
+    assert (tmp_path / "whole" / "curve.png").read_bytes().startswith(b"\x89PNG")
+
+    def interrupt(played, curve):
+        reports.append(played)
+        raise KeyboardInterrupt
+
+    plan, reports = training.Plan(800_000, streams=2, searched_moves=16_000), []
+    for _ in range(plan.rounds):
+        with pytest.raises(KeyboardInterrupt):
+            training.train(plan, tmp_path / "broken", 1, interrupt)
+    resumed = training.train(plan, tmp_path / "broken", 1, interrupt)
+    assert reports == curve["moves"].tolist()
+    assert Weights.load(resumed).sha256 == Weights.load(tmp_path / "whole" / "learned.weights").sha256
+
+    with pytest.raises(InputError, match="was made with seed 1, not 2"):
+        training.train(training.Plan(800_000, streams=2, seed=2), tmp_path / "broken", 1, interrupt)
+    checkpoint = tmp_path / "broken" / training.CHECKPOINT
+    with np.load(checkpoint) as stored:
+        arrays = dict(stored)
+    arrays["pools"][0, SEED_COUNT] = 1000
+    np.savez(checkpoint, **arrays)
+    with pytest.raises(InputError, match="holds positions that no game has"):
+        training.train(plan, tmp_path / "broken", 1, interrupt)
+    checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
+    with pytest.raises(InputError, match="is damaged"):
+        training.train(plan, tmp_path / "broken", 1, interrupt)
