@@ -1,4 +1,7 @@
-"""A real Chromium for tests. A test module takes it with `from tests.browser import chromium, page, visitor`."""
+"""Real browsers for tests. A test module takes them with `from tests.browser import chromium, firefox, page, visitor`.
+
+`page` and `visitor` are Chromium's. A test that is marked `@in_both_browsers` runs again in Firefox.
+"""
 
 import contextlib
 import os
@@ -8,25 +11,59 @@ from urllib.parse import urlsplit
 
 import pytest
 
-PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-FLAGS = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")
+PROGRAMS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"),
+    "firefox": ("firefox-esr", "firefox"),
+}
+FLAGS = (
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+)
+# Playwright turns off Firefox's updates and telemetry. These turn off the rest of its own traffic.
+PREFERENCES = {
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+}
 _OUTSIDE = re.compile(r"^(?!(file|data|blob|about):|http://(127\.0\.0\.1|localhost):\d+/)")
 
+in_both_browsers = pytest.mark.parametrize("visitor", list(PROGRAMS), indirect=True)
 
-def find_chromium():
-    return os.environ.get("HEXDIVE_CHROMIUM") or next(filter(None, map(shutil.which, PROGRAMS)), None)
+_drivers = []  # a thread can run only one Playwright, so browsers that are open together share it
+
+
+def find(browser):
+    return os.environ.get(f"HEXDIVE_{browser.upper()}") or next(
+        filter(None, map(shutil.which, PROGRAMS[browser])), None
+    )
 
 
 @contextlib.contextmanager
-def launched():
+def launched(browser="chromium"):
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)
-        try:
-            yield browser
-        finally:
-            browser.close()
+    with contextlib.ExitStack() as stack:
+        if not _drivers:
+            _drivers.append(stack.enter_context(sync_playwright()))
+            stack.callback(_drivers.clear)
+        if browser == "chromium":
+            opened = _drivers[0].chromium.launch(executable_path=find(browser), args=FLAGS)
+        else:
+            opened = _drivers[0].firefox.launch(
+                channel="moz-firefox",  # the stock browser, over WebDriver BiDi
+                executable_path=find(browser),
+                firefox_user_prefs=PREFERENCES,
+                env={**os.environ, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # or services.settings.server is ignored
+            )
+        stack.callback(opened.close)
+        yield opened
 
 
 class Visitor:
@@ -63,18 +100,29 @@ class Visitor:
         route.abort()
 
 
+def _required(browser):
+    if not find(browser):
+        missing = f"no {browser.title()} on PATH, and HEXDIVE_{browser.upper()} is not set"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
+    return launched(browser)
+
+
 # Not for the whole session: Playwright holds this thread's event loop, which Dask's tests need too.
 @pytest.fixture(scope="module")
 def chromium():
-    if not find_chromium():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH, and HEXDIVE_CHROMIUM is not set")
-    with launched() as browser:
+    with _required("chromium") as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    with _required("firefox") as browser:
         yield browser
 
 
 @pytest.fixture
-def visitor(chromium):
-    visitor = Visitor(chromium)
+def visitor(request, chromium):
+    visitor = Visitor(request.getfixturevalue(request.param) if hasattr(request, "param") else chromium)
     yield visitor
     faults = visitor.close()
     assert not faults, "\n".join(faults)
