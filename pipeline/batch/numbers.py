@@ -35,11 +35,19 @@ class Numbers:
 
     @classmethod
     def union(cls, parts: Iterable["Numbers"]) -> "Numbers":
-        return cls(span for part in parts for span in part.ranges)
+        return cls._joined(np.concatenate([cls()._edges, *(part._edges for part in parts)]))
+
+    @classmethod
+    def _joined(cls, edges: np.ndarray) -> "Numbers":
+        """From ranges that may touch, overlap and come in any order."""
+        starts, stops = np.sort(edges[::2]), np.sort(edges[1::2])
+        gaps = np.flatnonzero(starts[1:] > stops[:-1])  # there, every range that has started has also stopped
+        inner = np.column_stack([stops[gaps], starts[gaps + 1]]).ravel()
+        return cls._from_edges(np.concatenate([starts[:1], inner, stops[-1:]]))
 
     @classmethod
     def _from_edges(cls, edges: np.ndarray) -> "Numbers":
-        numbers = cls()
+        numbers = cls.__new__(cls)
         numbers._edges = edges
         return numbers
 
@@ -53,11 +61,24 @@ class Numbers:
         return int(self._edges[0])
 
     def array(self) -> np.ndarray:
-        return np.concatenate([self._edges[:0], *(np.arange(*span, dtype=np.int64) for span in self.ranges)])
+        starts, stops = self._edges[::2], self._edges[1::2]
+        return np.arange(len(self), dtype=np.int64) + np.repeat(stops - np.cumsum(stops - starts), stops - starts)
 
     def holds(self, numbers: np.ndarray) -> np.ndarray:
         """For each of `numbers`, whether it is in the set."""
         return np.searchsorted(self._edges, numbers, side="right") % 2 == 1
+
+    def meets(self, start: int, stop: int) -> bool:
+        """Whether any member is from `start` up to, but without, `stop`."""
+        return bool(self._around(start, stop))
+
+    def _around(self, start: int, stop: int) -> "Numbers":
+        """The ranges that reach into this span. A search finds them, so that a small set is cheap beside a big one."""
+        low, high = int(self._edges.searchsorted(start, "right")), int(self._edges.searchsorted(stop))
+        return Numbers._from_edges(self._edges[low - low % 2 : high + high % 2])
+
+    def _near(self, other: "Numbers") -> "Numbers":
+        return self._around(other._edges[0], other._edges[-1]) if other else other
 
     def at(self, positions: "Numbers") -> "Numbers":
         """The members at these positions, the smallest member being at 0."""
@@ -70,7 +91,7 @@ class Numbers:
         where = np.searchsorted(ends, edges, side="right")
         edges += stops[where] - ends[where]
         edges[1::2] += 1
-        return Numbers(Numbers._from_edges(edges).ranges) & self
+        return Numbers._joined(edges) & self
 
     def _combine(self, other: "Numbers", rule: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> "Numbers":
         edges = np.sort(np.concatenate([self._edges, other._edges]))
@@ -81,10 +102,13 @@ class Numbers:
         return self._combine(other, np.logical_or)
 
     def __and__(self, other: "Numbers") -> "Numbers":
-        return self._combine(other, np.logical_and)
+        return self._near(other)._combine(other._near(self), np.logical_and)
 
     def __sub__(self, other: "Numbers") -> "Numbers":
-        return self._combine(other, lambda mine, theirs: mine & ~theirs)
+        return self._combine(other._near(self), lambda mine, theirs: mine & ~theirs)
+
+    def __bool__(self) -> bool:
+        return len(self._edges) > 0
 
     def __len__(self) -> int:
         return int((self._edges[1::2] - self._edges[::2]).sum())

@@ -2,7 +2,9 @@
 
 import base64
 import contextlib
+import copy
 import dataclasses
+import functools
 import hashlib
 import json
 import re
@@ -149,8 +151,9 @@ def update(run: Path, change: Callable[[Manifest | None], Manifest]) -> Manifest
                 break  # as for all but one of many shards that start together
         with contextlib.suppress(atomic.Busy), atomic.Turn(run, "manifest") as turn:
             manifest = changed()
+            content = _encode(manifest)
             for name in (NAME, SPARE):
-                turn.replace(run / name, _encode(manifest))
+                turn.replace(run / name, content)
             break
     return manifest
 
@@ -160,17 +163,25 @@ def read(path: Path) -> Manifest | None:
         return None
     data = textfile.read_bytes(path, MAX_BYTES)
     try:
-        fields = textfile.parse_json(textfile.decode(data, str(path)), str(path))
+        return copy.deepcopy(_parse(data))
     except InputError as error:
-        raise Damaged(f"is damaged: {error.cause}", path, error.line) from None
+        raise type(error)(error.cause, path, error.line) from None
+
+
+@functools.lru_cache(1)  # a command reads the same bytes several times, and a big league's take half a second
+def _parse(data: bytes) -> Manifest:
+    try:
+        fields = textfile.parse_json(textfile.decode(data, NAME), NAME)
+    except InputError as error:
+        raise Damaged(f"is damaged: {error.cause}", line=error.line) from None
     if isinstance(fields, dict) and isinstance(fields.get("format"), int) and fields["format"] > FORMAT:
-        raise InputError(f"has format {fields['format']}, and this hexdive reads up to {FORMAT}; upgrade it", path)
+        raise InputError(f"has format {fields['format']}, and this hexdive reads up to {FORMAT}; upgrade it")
     try:
         return _decode(fields)
     except KeyError as error:
-        raise Damaged(f"is damaged: {error} is missing", path) from None
+        raise Damaged(f"is damaged: {error} is missing") from None
     except (TypeError, ValueError, AttributeError, OSError, pa.ArrowException) as error:
-        raise Damaged(f"is damaged: {error}", path) from None
+        raise Damaged(f"is damaged: {error}") from None
 
 
 def _encode(manifest: Manifest) -> bytes:
@@ -181,7 +192,8 @@ def _encode(manifest: Manifest) -> bytes:
 
     fields = json.loads(json.dumps({"format": FORMAT, "digest": manifest.digest, **vars(manifest)}, default=plain))
     fields["checksum"] = fingerprint(fields)
-    return (json.dumps(fields, indent=1) + "\n").encode()
+    lines = (f' "{name}": {json.dumps(value)}' for name, value in fields.items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
 def _decode(fields: dict[str, Any]) -> Manifest:

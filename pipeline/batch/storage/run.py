@@ -42,7 +42,7 @@ class Run:
     def done(self) -> Numbers:
         return self.stored()
 
-    @property
+    @functools.cached_property
     def missing(self) -> Numbers:
         return self.wanted - self.done
 

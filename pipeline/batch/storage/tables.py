@@ -44,12 +44,15 @@ class Table:
         return f"{number - number % self.block:012d}"
 
     def span(self, stem: str) -> Numbers:
-        return Numbers.span(0, 1 << 62) if stem == BEST else Numbers.span(int(stem), int(stem) + self.block)
+        return Numbers.span(*self._bounds(stem))
+
+    def _bounds(self, stem: str) -> tuple[int, int]:
+        return (0, 1 << 62) if stem == BEST else (int(stem), int(stem) + self.block)
 
     def stems(self, within: Numbers | None = None) -> list[str]:
         """The files that exist and can hold any of these numbers, in order."""
         stems = sorted((name[:-8] for name in self._names() if self._is_ours(name)), key=lambda stem: stem.zfill(16))
-        return [stem for stem in stems if within is None or self.span(stem) & within]
+        return [stem for stem in stems if within is None or within.meets(*self._bounds(stem))]
 
     def strays(self) -> list[Path]:
         """Files that readers of the folder would take for part of the table, but that we did not write."""
@@ -65,8 +68,10 @@ class Table:
     def split(self, rows: pa.Table) -> Iterator[tuple[str, pa.Table]]:
         """The rows by the file that they belong in."""
         blocks = column(rows, self.key) // self.block
-        for block in Numbers.of(blocks).array().tolist():
-            yield self.stem(block * self.block), select(rows, blocks == block)
+        order = np.argsort(blocks, kind="stable")
+        for places in np.split(order, np.flatnonzero(np.diff(blocks[order])) + 1) if len(rows) else ():
+            stem = self.stem(int(blocks[places[0]]) * self.block)
+            yield stem, rows if len(places) == len(rows) else rows.take(places)
 
     def encode(self, groups: Sequence[pa.Table]) -> memoryview:
         """A file with these row groups. Files that start with the same groups start with the same bytes."""

@@ -21,6 +21,16 @@ def test_behaves_as_a_set(a, b):
     assert set(np.flatnonzero(numbers(a).holds(np.arange(50)))) == a
 
 
+@given(sets, st.integers(0, 40), st.integers(1, 5))
+def test_meets_a_span_only_if_a_member_is_in_it(members, start, width):
+    assert numbers(members).meets(start, start + width) == bool(members & set(range(start, start + width)))
+
+
+@given(st.lists(sets))
+def test_joins_any_number_of_sets(parts):
+    assert Numbers.union(map(numbers, parts)) == numbers(set().union(*parts))
+
+
 @given(sets, sets)
 def test_picks_members_by_position(members, positions):
     assert numbers(members).at(numbers(positions)) == numbers(

@@ -15,7 +15,7 @@ import pytest
 
 from pipeline.batch import Job, Layout, Numbers, Options, Rows, Run, choose_seed, run_batch
 from pipeline.batch.backends.dispatch import Unfinished
-from pipeline.batch.storage.check import verify
+from pipeline.batch.storage.check import check_storage
 from pipeline.errors import HexdiveError, InputError
 from tests.games.toy.driver import assert_whole
 from tests.games.toy.job import Toy, scores
@@ -43,7 +43,7 @@ def play(out):
 
 def faults(out):
     found = []
-    verify(Run(out), found.append)
+    check_storage(Run(out), found.append)
     return "\n".join(found)
 
 
