@@ -16,7 +16,7 @@ from hexdive import _names  # noqa: F401
 from hexdive._prove import prove
 from hexdive._run_cachex import run_cachex
 from hexdive._run_dive import run_dive
-from hexdive._runs import Run, open_run, report, runs
+from hexdive._runs import Run, compare, open_run, report, runs
 from pipeline import __version__
 from pipeline.errors import HexdiveError, InputError
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from hexdive import cachex, dive, hex
 
 __all__ = [
-    "HexdiveError", "InputError", "Run", "__version__", "cachex", "dive", "hex", "open_run", "prove",
+    "HexdiveError", "InputError", "Run", "__version__", "cachex", "compare", "dive", "hex", "open_run", "prove",
     "report", "run_cachex", "run_dive", "runs",
 ]  # fmt: skip
 

@@ -129,3 +129,16 @@ def report(runs: Location | Sequence[Location], out: Location | None = None) -> 
     from pipeline.report import write_report
 
     return write_report(values.as_type(runs, tuple[Path, ...], "a run"), values.as_type(out, Path | None, "out"))
+
+
+def compare(runs: Sequence[Location]) -> dict[str, Any]:
+    """Rank runs of one game, as `hexdive compare --json` does. `best` is a path only if its lead is more than chance.
+
+    >>> deep = hexdive.run_dive(ngames=300, seed=7, policy="classic", schedule=1, out="deep")
+    >>> shallow = hexdive.run_dive(ngames=300, seed=7, policy="classic", schedule=0, out="shallow")
+    >>> hexdive.compare([shallow, deep])["verdict"]
+    'deep is the best, by more than chance.'
+    """
+    from pipeline import compare
+
+    return compare.compare(compare.open_comparable(values.as_type(runs, tuple[Path, ...], "a run")))

@@ -9,12 +9,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast, runtime_checkable
 
 from pipeline.errors import InputError
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from pipeline.batch import Numbers, Run
+    from pipeline.compare import Contest
     from pipeline.report.runs import Shown
     from pipeline.report.viewer import Replay
 
@@ -22,6 +25,7 @@ GAMES = {"dive": "pipeline.dive.parts", "cachex": "pipeline.cachex.parts", "hex"
 
 Fault = Callable[[str], None]
 Summary = dict[str, Any]
+Digest = dict[str, Any]  # of NumPy arrays
 
 
 class Summaries(Protocol):
@@ -36,6 +40,20 @@ class Summaries(Protocol):
 
     def table(self, run: "Run", summary: Summary) -> Iterable[Sequence[Any]]:
         """A header and rows, for a spreadsheet."""
+
+
+class Digests(Protocol):
+    """For a game whose runs are so long that reading every row for a summary is slow: see `batch.digests`."""
+
+    VERSION: int  # raised whenever `digest` changes
+    COLUMNS: list[str]
+
+    def digest(self, rows: "pa.Table") -> Digest: ...
+
+
+class Comparisons(Protocol):
+    def contest(self, runs: Sequence["Run"], summaries: Sequence[Summary]) -> "Contest":
+        """What these runs are ranked by. Each has some rows."""
 
 
 class Checks(Protocol):
@@ -55,6 +73,14 @@ class Checks(Protocol):
 class Reports(Protocol):
     def contents(self, runs: Sequence["Shown"]) -> dict[str, Any]:
         """The values for the game's report.html."""
+
+
+@runtime_checkable
+class Feedback(Protocol):
+    """What a game's `Reports` has as well, if its runs are between entrants."""
+
+    def feedback(self, shown: "Shown") -> Iterable[tuple[str, dict[str, Any]]]:
+        """Each entrant's name, and the values for the game's feedback.html."""
 
 
 class Replays(Protocol):
@@ -78,9 +104,13 @@ class Replays(Protocol):
 
 class Game(Protocol):
     TITLE: str
-    TEMPLATES: Path  # a folder with report.html, which extends the shared page.html
+    TEMPLATES: Path  # a folder with report.html, and any of style.css, stage.html and stage.js: see docs/reports.md
 
     def summaries(self) -> Summaries: ...
+
+    def digests(self) -> Digests | None: ...
+
+    def comparisons(self) -> Comparisons: ...
 
     def checks(self) -> Checks: ...
 

@@ -14,6 +14,16 @@ def summaries() -> games.Summaries:
     return summary
 
 
+def digests() -> None:
+    return None
+
+
+def comparisons() -> games.Comparisons:
+    from pipeline.cachex.runs import compare
+
+    return compare
+
+
 def checks() -> games.Checks:
     from pipeline.cachex.runs import check
 

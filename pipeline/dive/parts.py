@@ -14,6 +14,18 @@ def summaries() -> games.Summaries:
     return summary
 
 
+def digests() -> games.Digests:
+    from pipeline.dive.runs import totals
+
+    return totals
+
+
+def comparisons() -> games.Comparisons:
+    from pipeline.dive.runs import compare
+
+    return compare
+
+
 def checks() -> games.Checks:
     from pipeline.dive.runs import check
 

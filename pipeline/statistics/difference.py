@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pipeline.statistics.estimates import Z, combined_reach, student
+
 Estimate = Mapping[str, Any]  # value, low and high; None where there is too little to tell
 
 
@@ -28,25 +30,39 @@ class Difference:
             return "unknown"
         return "higher" if self.low > self.none else "lower" if self.high < self.none else "chance"
 
+    @property
+    def p(self) -> float:
+        """The chance that equals would differ this much, read off the interval as if it were normal."""
+        if self.low is None or self.high is None or self.value == self.none:
+            return 1.0
+        scale = math.log if self.none else float
+        value, none, end = map(scale, (self.value, self.none, self.low if self.value > self.none else self.high))
+        return math.erfc(Z * abs(value - none) / abs(value - end) / math.sqrt(2)) if value != end else 0.0
 
-def difference(base: Estimate, other: Estimate, correlation: float = 0.0) -> Difference:
-    """`other` less `base`. `correlation` is that between the two estimates."""
+
+def difference(base: Estimate, other: Estimate, correlation: float = 0.0, differing: int | None = None) -> Difference:
+    """`other` less `base`. Estimates from the same games have a `correlation`, and differ in only `differing` games."""
     gap = other["value"] - base["value"]
     if base["low"] is None or other["low"] is None:
         return Difference(gap)
-
-    def reach(one: float, two: float) -> float:
-        return math.sqrt(max(one * one + two * two - 2 * correlation * one * two, 0.0))
-
-    down = reach(other["value"] - other["low"], base["high"] - base["value"])
-    up = reach(other["high"] - other["value"], base["value"] - base["low"])
-    return Difference(gap, gap - down, gap + up)
+    # Only the games that differ say anything of a paired difference, and they may be few.
+    widening = 1 if differing is None else student(max(differing - 1, 1)) / Z
+    down = combined_reach(other["value"] - other["low"], base["high"] - base["value"], correlation)
+    up = combined_reach(other["high"] - other["value"], base["value"] - base["low"], correlation)
+    return Difference(gap, gap - widening * down, gap + widening * up)
 
 
-def ratio(base: Estimate, other: Estimate, correlation: float = 0.0) -> Difference:
+def ratio(base: Estimate, other: Estimate, correlation: float = 0.0, differing: int | None = None) -> Difference:
     """`other` over `base`, both positive."""
-    gap = difference(mapped(base, math.log), mapped(other, math.log), correlation)
+    gap = difference(mapped(base, math.log), mapped(other, math.log), correlation, differing)
     return Difference(**mapped(vars(gap), math.exp), none=1.0)
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """The chance that equals would split these at least as unevenly."""
+    from scipy.special import bdtr
+
+    return min(2 * float(bdtr(min(wins, losses), wins + losses, 0.5)), 1.0) if wins + losses else 1.0
 
 
 def average(estimates: Sequence[Estimate]) -> Estimate:

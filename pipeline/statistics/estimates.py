@@ -10,6 +10,7 @@ import numpy as np
 
 Z = 1.959963984540054
 
+_ENOUGH_COSTS = 30
 _BUCKET_BITS = 12  # to an octave, so scores below 8,192 have a bucket each
 _BUCKETS = 65 << _BUCKET_BITS
 
@@ -38,10 +39,14 @@ class Moments:
 
     def add(self, values: np.ndarray) -> None:
         if len(values):
-            mean, count = float(values.mean()), self.count + len(values)
-            shift = mean - self.mean
-            self.squares += float(np.square(values - mean).sum()) + shift**2 * self.count * len(values) / count
-            self.mean += shift * len(values) / count
+            mean = float(values.mean())
+            self.merge(Moments(len(values), mean, float(np.square(values - mean).sum())))
+
+    def merge(self, other: "Moments") -> None:
+        if other.count:
+            shift, count = other.mean - self.mean, self.count + other.count
+            self.squares += other.squares + shift**2 * self.count * other.count / count
+            self.mean += shift * other.count / count
             self.count = count
 
     @property
@@ -53,15 +58,15 @@ class Moments:
         """The mean by Student's t. `undo` turns it back into the unit of interest."""
         if self.count < 2:
             return Estimate(value=undo(self.mean) if self.count else None, low=None, high=None)
-        margin = _student(self.count - 1) * self.error
+        margin = student(self.count - 1) * self.error
         return Estimate(value=undo(self.mean), low=undo(self.mean - margin), high=undo(self.mean + margin))
 
 
-def _student(freedom: int) -> float:
-    """The 97.5% point of t, within 0.2%. Importing SciPy for it would double the time of a short run."""
-    if freedom < 3:
-        return (12.7062, 4.3027)[freedom - 1]
-    return Z + (2.37227 + (2.82250 + (2.55585 + 1.58953 / freedom) / freedom) / freedom) / freedom
+def student(freedom: int) -> float:
+    """The 97.5% point of t."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 0.975))
 
 
 def log_scores(scores: np.ndarray) -> np.ndarray:
@@ -69,21 +74,59 @@ def log_scores(scores: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(scores, 1))
 
 
-def share(hits: int, count: int) -> Estimate:
-    """Wilson's interval."""
+def share(hits: float, count: float) -> Estimate:
+    """Wilson's interval with a continuity correction, without which 5 wins to 0 would look like more than chance."""
     if count == 0:
         return Estimate(value=None, low=None, high=None)
-    centre = (hits + Z**2 / 2) / (count + Z**2)
-    margin = Z * math.sqrt(hits * (count - hits) / count + Z**2 / 4) / (count + Z**2)
-    low, high = (centre - margin if hits else 0.0), (centre + margin if hits < count else 1.0)
-    return Estimate(value=hits / count, low=low, high=high)
+
+    def lowest(hits: float) -> float:
+        hits = max(hits - 0.5, 0)
+        margin = Z * math.sqrt(hits * (count - hits) / count + Z**2 / 4)
+        return (hits + Z**2 / 2 - margin) / (count + Z**2) if hits else 0.0
+
+    return Estimate(value=hits / count, low=lowest(hits), high=1 - lowest(count - hits))
+
+
+def rate(hits: int, costs: Moments, cost_of_hits: float) -> Estimate:
+    """Hits for each unit of cost, where every try has a cost that is as random as whether it hits.
+
+    It is the share of hits over the mean cost, with the interval of a ratio of two correlated estimates.
+    """
+    if costs.mean <= 0:
+        return Estimate(value=None, low=None, high=None)
+    value, chance = hits / costs.count / costs.mean, share(hits, costs.count)
+    if costs.count < 2:
+        return Estimate(value=value, low=None, high=None)
+    assert chance["low"] is not None and chance["high"] is not None
+    # Costs have a long tail, so a few of them often hide their spread: it is taken to be no less than the mean.
+    error = max(costs.error / costs.mean, costs.count**-0.5 if costs.count < _ENOUGH_COSTS else 0)
+    cost_reach = student(costs.count - 1) * error
+    if not hits:
+        return Estimate(value=0.0, low=0.0, high=chance["high"] / costs.mean * math.exp(cost_reach))
+    spread = math.sqrt(hits * (1 - hits / costs.count) * costs.squares)
+    correlation = (cost_of_hits - hits * costs.mean) / spread if spread else 0.0
+    low, high = (abs(math.log(end * costs.count / hits)) for end in (chance["low"], chance["high"]))
+    down, up = (combined_reach(end, cost_reach, correlation) for end in (low, high))
+    return Estimate(value=value, low=value * math.exp(-down), high=value * math.exp(up))
+
+
+def combined_reach(one: float, other: float, correlation: float) -> float:
+    """How far the interval of a difference reaches, given how far its two terms' intervals do."""
+    return math.sqrt(max(one * one + other * other - 2 * correlation * one * other, 0.0))
 
 
 def median(pieces: Callable[[], Iterable[np.ndarray]]) -> Estimate:
-    """The exact median of whole numbers, with an interval from their ranks. It reads them twice."""
+    return counted_median(lambda: map(np.unique_counts, pieces()))
+
+
+def counted_median(pieces: Callable[[], Iterable[tuple[np.ndarray, np.ndarray]]]) -> Estimate:
+    """The exact median of whole numbers, with an interval from their ranks.
+
+    Each piece is some rising values and how often each occurs. The pieces are read twice.
+    """
     counts = np.zeros(_BUCKETS, np.int64)
-    for scores in pieces():
-        counts += np.bincount(_bucket(scores), minlength=_BUCKETS)
+    for values, repeats in pieces():
+        np.add.at(counts, _bucket(values), repeats)
     ends = np.cumsum(counts)
     count = int(ends[-1])
     if count == 0:
@@ -92,12 +135,11 @@ def median(pieces: Callable[[], Iterable[np.ndarray]]) -> Estimate:
     ranks = [(count - 1) // 2, count // 2, *([max(outer, 0), count - 1 - max(outer, 0)] if count > 5 else [])]
     buckets = np.searchsorted(ends, ranks, side="right").tolist()
     found: dict[int, Counter[int]] = {bucket: Counter() for bucket in buckets}
-    for scores in pieces():
-        placed = _bucket(scores)
+    for values, repeats in pieces():
+        placed = _bucket(values)
         for bucket, counter in found.items():
-            counter.update(
-                dict(zip(*(part.tolist() for part in np.unique_counts(scores[placed == bucket])), strict=True))
-            )
+            inside = slice(*np.searchsorted(placed, [bucket, bucket + 1]))
+            counter.update(dict(zip(values[inside].tolist(), repeats[inside].tolist(), strict=True)))
 
     def ranked(rank: int, bucket: int) -> float:
         values, repeats = zip(*sorted(found[bucket].items()), strict=True)

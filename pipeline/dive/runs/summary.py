@@ -2,73 +2,65 @@
 
 import math
 import shlex
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from pipeline.batch import Run
-from pipeline.report.spelling import digits, percent
-from pipeline.statistics import estimates
-from pipeline.statistics.estimates import Estimate, Moments
+from pipeline.dive.runs.totals import THRESHOLDS, Totals
+from pipeline.report.spelling import counted, digits, percent
+from pipeline.statistics.difference import mapped
+from pipeline.statistics.estimates import Estimate, rate, share
 from pipeline.terminal import printable, results
 
-THRESHOLDS = (25_000, 100_000, 1_000_000)
-
-_TOTALS = ("moves", "abandoned_moves", "resets", "cpu_s")
 _AVERAGES = {"mean": "Mean", "median": "Median", "geometric_mean": "Geometric mean"}
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    plain, logs, highest = Moments(), Moments(), None
-    reached, totals = dict.fromkeys(THRESHOLDS, 0), dict.fromkeys(_TOTALS, 0)
-    endings: Counter[str] = Counter()
-    for rows in run.batches(["game", "score", "ending", *_TOTALS]):
-        scores = rows["score"].to_numpy()
-        plain.add(scores.astype(float))
-        logs.add(estimates.log_scores(scores))
-        if highest is None or scores.max() > highest["score"]:
-            highest = {"score": int(scores.max()), "game": rows["game"][scores.argmax()].as_py()}
-        for threshold in THRESHOLDS:
-            reached[threshold] += int(np.count_nonzero(scores >= threshold))
-        for name in _TOTALS:
-            totals[name] += rows[name].to_numpy().sum().item()
-        endings.update({entry["values"]: entry["counts"] for entry in rows["ending"].value_counts().to_pylist()})
-    games, seconds = plain.count, totals["cpu_s"]
+    totals = Totals(run)
+    games, highest, sums, seconds = totals.scores.count, totals.highest, totals.sums, totals.sums["cpu_s"]
+    reached = list(zip(map(str, THRESHOLDS), totals.reached.tolist(), totals.cpu_s_of_reached.tolist(), strict=True))
     return {
-        **{name: run.identity.get(name) for name in ("policy", "rules", "schedule", "reset")},
+        **{name: run.identity.get(name) for name in ("policy", "rules", "schedule", "schedule_by", "reset")},
         "games": games,
-        "mean": plain.estimate(lambda mean: max(mean, 0.0)),
-        "median": estimates.median(lambda: (rows["score"].to_numpy() for rows in run.batches(["score"]))),
-        "geometric_mean": logs.estimate(math.exp),
+        "mean": totals.scores.estimate(lambda mean: max(mean, 0.0)),
+        "median": totals.median,
+        "geometric_mean": totals.logs.estimate(math.exp),
         "highest": highest,
-        "shares": {str(bar): {"games": hits, **estimates.share(hits, games)} for bar, hits in reached.items()},
-        "completed": games / (games + totals["resets"]) if games else None,
-        "endings": dict(endings),
-        **totals,
+        "shares": {bar: {"games": hits, **share(hits, games)} for bar, hits, _ in reached},
+        "per_cpu_hour": {bar: _hourly(rate(hits, totals.seconds, cost)) for bar, hits, cost in reached},
+        "completed": games / (games + sums["resets"]) if games else None,
+        "endings": dict(totals.endings),
+        **sums,
         "games_per_cpu_s": games / seconds if seconds else None,
-        "moves_per_cpu_s": (totals["moves"] + totals["abandoned_moves"]) / seconds if seconds else None,
+        "moves_per_cpu_s": (sums["moves"] + sums["abandoned_moves"]) / seconds if seconds else None,
         "replay_command": shlex.join(["hexdive", "replay", str(run.path), "--game", str(highest["game"])])
         if highest
         else None,
     }
 
 
+def _hourly(per_second: Estimate) -> dict[str, Any]:
+    return mapped(per_second, lambda value: 3600 * value)
+
+
+def describe(summary: dict[str, Any]) -> str:
+    """How the run's games are played."""
+    by = " by the expected score" * (summary.get("schedule_by") == "value")
+    resets = ", with resets" * bool(summary["reset"])
+    return f"{summary['policy']} policy, {summary['rules']} rules, schedule {summary['schedule']}{by}{resets}"
+
+
 def show(summary: dict[str, Any]) -> None:
     games = summary["games"]
-    results.print(
-        printable(
-            f"DIVE: {games:,} game{'s' * (games != 1)}, {summary['policy']} policy, {summary['rules']} rules, "
-            f"schedule {summary['schedule']}{', with resets' * bool(summary['reset'])}, seed {summary['run']['seed']}"
-        )
-    )
+    results.print(printable(f"DIVE: {counted(games, 'game')}, {describe(summary)}, seed {summary['run']['seed']}"))
     if not games:
         return
     lines = [(label, with_interval(summary[name], "{:,.0f}".format)) for name, label in _AVERAGES.items()]
     lines.append(("Highest", f"{summary['highest']['score']:,}  (game {summary['highest']['game']})"))
-    for bar, share in summary["shares"].items():
-        lines.append((f"{int(bar):,} or more", with_interval(share, percent)))
+    for bar, reached in summary["shares"].items():
+        hourly = summary["per_cpu_hour"][bar]
+        pace = "" if hourly["value"] is None else f"{with_interval(hourly, digits)} a CPU-hour"
+        lines.append((f"{int(bar):,} or more", f"{with_interval(reached, percent):<31} {pace}".rstrip()))
     if summary["reset"]:
         lines.append(("Completed", f"{percent(summary['completed'])}  (of {games + summary['resets']:,} started)"))
     if limited := {ending: count for ending, count in summary["endings"].items() if ending != "no-move"}:
@@ -85,20 +77,21 @@ def show(summary: dict[str, Any]) -> None:
 
 def headline(summary: dict[str, Any]) -> str:
     typical = summary["geometric_mean"]["value"]
-    played = f"{summary['policy']}, {summary['rules']} rules, schedule {summary['schedule']}"
-    return played + ", with resets" * bool(summary["reset"]) + (f": geometric mean {typical:,.0f}" if typical else "")
+    return describe(summary) + (f": geometric mean {typical:,.0f}" if typical else "")
 
 
 def table(run: Run, summary: dict[str, Any]) -> Iterator[Sequence[Any]]:
     yield "figure", "value", "low", "high"
     yield "games", summary["games"], None, None
-    shares = {f"share_{bar}": share for bar, share in summary["shares"].items()}
+    shares = {f"share_{bar}": reached for bar, reached in summary["shares"].items()}
     for name, estimate in {**{name: summary[name] for name in _AVERAGES}, **shares}.items():
         yield name, estimate["value"], estimate["low"], estimate["high"]
     for name in ("score", "game"):
         yield f"highest_{name}", (summary["highest"] or {}).get(name), None, None
     for name in ("completed", "cpu_s", "games_per_cpu_s", "moves_per_cpu_s"):
         yield name, summary[name], None, None
+    for bar, hourly in summary["per_cpu_hour"].items():
+        yield f"per_cpu_hour_{bar}", hourly["value"], hourly["low"], hourly["high"]
 
 
 def with_interval(estimate: Estimate, spell: Callable[[Any], str]) -> str:

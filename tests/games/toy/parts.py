@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tests.games.toy import check, report, summary
+from tests.games.toy import check, compare, report, summary
 
 TITLE = "Toy"
 TEMPLATES = Path(__file__).parent
@@ -8,6 +8,14 @@ TEMPLATES = Path(__file__).parent
 
 def summaries():
     return summary
+
+
+def digests():
+    return None
+
+
+def comparisons():
+    return compare
 
 
 def checks():

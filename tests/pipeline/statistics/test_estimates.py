@@ -31,14 +31,14 @@ def test_the_means_interval_is_students(count):
         moments.add(piece)
     estimate, (low, high) = moments.estimate(), stats.ttest_1samp(values, 0).confidence_interval()
     assert estimate["value"] == pytest.approx(values.mean())
-    assert estimate["high"] - estimate["low"] == pytest.approx(high - low, rel=0.002)
+    assert estimate["high"] - estimate["low"] == pytest.approx(high - low, rel=1e-9)
 
 
 @pytest.mark.parametrize(("hits", "count"), [(0, 10), (3, 10), (10, 10), (44, 10_000)])
 def test_a_shares_interval_is_wilsons(hits, count):
     estimate = share(hits, count)
     assert (estimate["low"], estimate["high"]) == pytest.approx(
-        stats.binomtest(hits, count).proportion_ci(method="wilson")
+        stats.binomtest(hits, count).proportion_ci(method="wilsoncc")
     )
 
 

@@ -17,7 +17,7 @@ def test_the_elo_scale():
 
 @pytest.mark.parametrize(("wins", "games"), [(0, 10), (81, 263), (60, 60)])
 def test_score_intervals_are_wilsons(wins, games):
-    known = stats.binomtest(wins, games).proportion_ci(method="wilson")
+    known = stats.binomtest(wins, games).proportion_ci(method="wilsoncc")
     assert ratings.score_interval(wins / games, games) == pytest.approx(tuple(known))
 
 
@@ -27,8 +27,9 @@ def test_two_agents_have_a_closed_form(won, lost):
     margin = 1.96 * 173.718 * math.sqrt(1 / (won + 0.5) + 1 / (lost + 0.5))
     elo, margins = ratings.fit(np.array([[0.0, won], [lost, 0]]))
     assert [*elo, *margins] == pytest.approx([gap / 2, -gap / 2, margin / 2, margin / 2], rel=1e-4)
-    known = (gap, gap - margin, gap + margin)
-    assert ratings.elo_difference(won / (won + lost), won + lost) == pytest.approx(known, rel=1e-3)
+    wider = margin + 173.718 * 0.5 * (1 / (won + 0.5) + 1 / (lost + 0.5))  # by half a game
+    found = ratings.elo_difference(won / (won + lost), won + lost)
+    assert found == pytest.approx((gap, gap - wider, gap + wider), rel=1e-3)
 
 
 @pytest.mark.parametrize("games", [2, 100, 10**7])

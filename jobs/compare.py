@@ -1,0 +1,28 @@
+"""`hexdive compare`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jobs import shell
+from pipeline.batch.storage.tables import skip_pandas
+from pipeline.batch.summary import as_json
+from pipeline.compare import compare, open_comparable, show
+
+app = shell.new_app()
+
+
+@app.command()
+def compare_runs(
+    folders: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Two or more runs of one game.")],
+    in_json: Annotated[bool, typer.Option("--json", help="Print the ranking as JSON.")] = False,
+) -> None:
+    """Rank runs, and say whether the leader is ahead by more than chance."""
+    skip_pandas()
+    comparison = compare(open_comparable(folders))
+    if in_json:
+        sys.stdout.write(as_json(comparison))
+    else:
+        show(comparison)

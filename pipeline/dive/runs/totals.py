@@ -1,0 +1,67 @@
+"""Adding up a DIVE run, a file at a time. This module is the game's `Digests`."""
+
+import dataclasses
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.batch import Run
+from pipeline.batch.digests import each_digest
+from pipeline.games import Digest
+from pipeline.statistics.estimates import Estimate, Moments, counted_median, log_scores
+
+THRESHOLDS = (25_000, 100_000, 1_000_000)
+SUMS = ("moves", "abandoned_moves", "resets", "cpu_s")
+
+VERSION = 1
+COLUMNS = ["game", "score", "ending", *SUMS]
+
+
+def digest(rows: pa.Table) -> Digest:
+    scores, seconds = rows["score"].to_numpy(), rows["cpu_s"].to_numpy()
+    values, repeats = np.unique_counts(scores)
+    moments = [Moments.of(each) for each in (scores.astype(float), log_scores(scores), seconds)]
+    figures = {
+        "moments": [dataclasses.astuple(each) for each in moments],
+        "highest": {"score": int(values[-1]), "game": rows["game"][scores.argmax()].as_py()},
+        "reached": [int(np.count_nonzero(scores >= bar)) for bar in THRESHOLDS],
+        "cpu_s_of_reached": [float(seconds[scores >= bar].sum()) for bar in THRESHOLDS],
+        "sums": {name: rows[name].to_numpy().sum().item() for name in SUMS},
+        "endings": {entry["values"]: entry["counts"] for entry in rows["ending"].value_counts().to_pylist()},
+    }
+    # Gaps between scores pack far smaller than the scores do.
+    return {"figures": json.dumps(figures), "scores": np.array([np.diff(values, prepend=0), repeats])}
+
+
+class Totals:
+    """`reached` and `cpu_s_of_reached` are by threshold."""
+
+    def __init__(self, run: Run) -> None:
+        self.scores, self.logs, self.seconds = Moments(), Moments(), Moments()
+        self.highest: dict[str, int] | None = None
+        self.reached, self.cpu_s_of_reached = np.zeros(len(THRESHOLDS), np.int64), np.zeros(len(THRESHOLDS))
+        self.sums = Counter(dict.fromkeys(SUMS, 0))
+        self.endings: Counter[str] = Counter()
+
+        def scores_of_each_file() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+            is_first_reading = not self.scores.count
+            for part in each_digest(run):
+                if is_first_reading:
+                    self._add(json.loads(str(part["figures"])))
+                yield np.cumsum(part["scores"][0]), part["scores"][1]
+
+        self.median: Estimate = counted_median(scores_of_each_file)
+
+    def _add(self, figures: dict[str, Any]) -> None:
+        for moments, more in zip((self.scores, self.logs, self.seconds), figures["moments"], strict=True):
+            moments.merge(Moments(*more))
+        if self.highest is None or figures["highest"]["score"] > self.highest["score"]:
+            self.highest = figures["highest"]
+        self.reached += figures["reached"]
+        self.cpu_s_of_reached += figures["cpu_s_of_reached"]
+        self.sums.update(figures["sums"])
+        self.endings.update(figures["endings"])

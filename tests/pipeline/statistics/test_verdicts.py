@@ -1,0 +1,138 @@
+"""By simulation: equal players are called different at most one time in twenty, and intervals hold the truth."""
+
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from pipeline import compare
+from pipeline.batch import Numbers
+from pipeline.cachex.results import ratings
+from pipeline.dive.runs import compare as dive
+from pipeline.dive.runs import summary, totals
+from pipeline.hex.runs import compare as hex
+from pipeline.statistics.difference import average, difference, sign_test
+from pipeline.statistics.estimates import share
+
+TRIALS = 300
+
+
+def assert_rare(events, trials=TRIALS):
+    """No more often than 5%, give or take the simulation's own luck."""
+    assert sum(events) / trials <= 0.05 + 2.5 * math.sqrt(0.05 * 0.95 / trials)
+
+
+def scores(luck, count, centre=11.3):
+    """Like the default player's: a log-normal body, and a tail that is heavier still."""
+    return np.exp(luck.normal(centre, 1.1, count) + luck.exponential(0.9, count) - 0.9).astype(np.int64)
+
+
+class Played(SimpleNamespace):
+    """A DIVE run that is only in memory. As in a hunt, a game's time varies widely, and grows with its score."""
+
+    def __init__(self, luck, values, seed, reset=False):
+        count, zeros = len(values), np.zeros(len(values), int)
+        seconds = 0.04 * luck.exponential(1, count) + 0.002 * np.log(values) ** 2 / 13 + 2e-5 * np.sqrt(values)
+        columns = {"game": np.arange(count), "score": values, "cpu_s": seconds, "ending": ["no-move"] * count}
+        self.rows = pa.table(columns | dict.fromkeys(["moves", "abandoned_moves", "resets"], zeros))
+        super().__init__(game="dive", seed=seed, path="run", done=Numbers.span(0, count), finished=True)
+        self.identity, self.settings = {"reset": reset}, {}
+        self.layout, self.manifest = SimpleNamespace(unit="games"), SimpleNamespace(hardware=[])
+        self.summary = summary.summarise(self)
+
+    def batches(self, columns):
+        yield self.rows
+
+
+@pytest.fixture(autouse=True)
+def in_memory(monkeypatch):
+    monkeypatch.setattr(totals, "each_digest", lambda run: [totals.digest(run.rows)])
+    monkeypatch.setattr("pipeline.statistics.estimates._BUCKET_BITS", 4)  # to save time
+    monkeypatch.setattr("pipeline.statistics.estimates._BUCKETS", 65 << 4)
+
+
+def equal_players(luck, sizes, changed):
+    """With `changed`, they share a seed and differ in only that share of the games."""
+    values = [scores(luck, count) for count in sizes]
+    if changed:
+        common = scores(luck, max(sizes))
+        values = [np.where(luck.random(len(own)) < changed, own, common[: len(own)]) for own in values]
+    return [Played(luck, own, 0 if changed else seed) for seed, own in enumerate(values)]
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize(("sizes", "changed"), [((8, 8), 0), ((40, 200), 0), ((200, 200), 0.02), ((200, 300), 0.4)])
+def test_every_dive_figure_of_equal_players(sizes, changed):
+    luck, called = np.random.default_rng(1), {}
+    for _ in range(TRIALS):
+        runs = equal_players(luck, sizes, changed)
+        summaries = [run.summary for run in runs]
+        for name, gap in dive.gaps(*summaries, dive.pairings(runs, summaries)).items():
+            called.setdefault(name, []).append(gap.verdict in ("higher", "lower"))
+    assert len(called) == 7
+    for events in called.values():
+        assert_rare(events)
+
+
+def test_hunts_of_any_length_hold_their_true_rate():
+    luck = np.random.default_rng(2)
+    truth = Played(luck, scores(luck, 400_000, 14), 1).summary["per_cpu_hour"][dive.MILLION]["value"]
+    hunts = [[Played(luck, scores(luck, n, 14), n, reset=True) for n in (5, 40, 200)] for _ in range(TRIALS)]
+    for runs in zip(*hunts, strict=True):
+        rates = [run.summary["per_cpu_hour"][dive.MILLION] for run in runs]
+        assert_rare(not rate["low"] <= truth <= rate["high"] for rate in rates)
+    assert_rare(compare.compare(runs, [run.summary for run in runs])["best"] is not None for runs in hunts)
+
+
+def test_a_best_is_seldom_named_among_equals_and_usually_after_the_games_asked_for():
+    luck = np.random.default_rng(3)
+
+    def ranked(centres, count):
+        runs = [Played(luck, scores(luck, count, centre), seed) for seed, centre in enumerate(centres)]
+        return compare.compare(runs, [run.summary for run in runs])
+
+    for field in (2, 5):
+        assert_rare([ranked([11] * field, 50)["best"] is not None for _ in range(200)], 200)
+    asked = [entry["needed"] for _ in range(100) if (entry := ranked([11, 11.25], 100)["runs"][1])["needed"]]
+    assert sum(ranked([11, 11.25], int(np.median(asked)))["best"] is not None for _ in range(100)) > 70
+
+
+def test_five_to_nothing_could_be_chance_and_ten_could_not():
+    for wins, verdict in ((5, "chance"), (10, "higher")):
+        assert difference(share(0, 1000), share(wins, 1000)).verdict == verdict
+        assert difference(share(100, 1000), share(100 + wins, 1000), 1 - wins / 182, wins).verdict == verdict
+        assert (ratings.score_interval(1.0, wins)[0] > 0.5) == (sign_test(wins, 0) < 0.05) == (verdict == "higher")
+
+
+@pytest.mark.parametrize("games", [2, 5, 6, 10, 20, 50, 100, 400])
+def test_equal_cachex_agents(games):
+    """Exactly, over every result that they could have."""
+    chances = [math.comb(games, wins) / 2**games for wins in range(games + 1)]
+    intervals = [
+        (ratings.score_interval(wins / games, games), ratings.elo_difference(wins / games, games)[1:])
+        for wins in range(games + 1)
+    ]
+    assert sum(p for p, ((low, high), _) in zip(chances, intervals, strict=True) if not low <= 0.5 <= high) <= 0.05
+    assert sum(p for p, (_, (low, high)) in zip(chances, intervals, strict=True) if not low <= 0 <= high) <= 0.05
+
+
+def test_equal_agents_against_a_panel():
+    luck, odds = np.random.default_rng(4), [0.97, 0.6, 0.1]
+    totals = [[average([share(luck.binomial(20, p), 20) for p in odds]) for _ in "ab"] for _ in range(TRIALS)]
+    assert_rare(difference(*pair).verdict != "chance" for pair in totals)
+
+
+def test_equal_hex_searches(monkeypatch):
+    luck = np.random.default_rng(5)
+    monkeypatch.setattr(hex, "diagrams", lambda run: run.rows)
+
+    def searched(hardness):
+        times = hardness * luck.lognormal(0, 0.7, len(hardness))
+        rows = {key: {"cpu_s": time, "verdict": "valid" if time < 5 else "unknown"} for key, time in enumerate(times)}
+        layout = SimpleNamespace(unit="diagrams")
+        return SimpleNamespace(game="hex", path="run", done=rows, rows=rows, finished=True, layout=layout)
+
+    pairs = ([searched(hardness) for _ in "ab"] for hardness in luck.lognormal(0, 2, (TRIALS, 40)))
+    assert_rare(compare.compare(runs, [{}, {}])["best"] is not None for runs in pairs)
