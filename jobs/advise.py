@@ -8,6 +8,7 @@ import typer
 from jobs import shell
 from pipeline.errors import InputError
 from pipeline.terminal import messages, printable, results
+from pipeline.textfile import source_name
 
 app = shell.new_app()
 
@@ -15,16 +16,18 @@ app = shell.new_app()
 @app.command()
 def advise(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="JSON lines with board, seeds, score and optionally depth; or -.")
+        str,
+        typer.Argument(metavar="FILE", help="Positions, as JSON lines or four lines of tiles; - for standard input."),
     ],
     policy: Annotated[str, typer.Option(metavar="NAME|FILE", help="learned, classic or weights.")] = "learned",
     rules: Annotated[str, typer.Option(metavar="NAME", help="web or diveai.")] = "web",
     as_json: Annotated[bool, typer.Option("--json", help="Answer each position with a line of JSON.")] = False,
 ) -> None:
     """DIVE: the value of each move in given positions."""
+    from pipeline.dive.board.positions import impossibility, read_questions
     from pipeline.dive.board.rules import DIRECTIONS
     from pipeline.dive.board.screen import draw
-    from pipeline.dive.players.advice import Adviser, read_questions
+    from pipeline.dive.players.advice import Adviser
     from pipeline.dive.players.settings import DiveSettings
 
     shell.stop_at_once_on_ctrl_c()
@@ -36,6 +39,8 @@ def advise(
             messages.print(printable(f"error: {question}"))
             status = question.status
             continue
+        for warning in filter(None, (*question.warnings, impossibility(question.position))):
+            messages.print(printable(f"warning: {source_name(file)}, line {question.line}: {warning}"))
         advice = adviser.advise(question)
         if as_json:
             print(json.dumps({"values": advice.values, "best": advice.best}), flush=True)

@@ -1,9 +1,15 @@
 import json
+import select
+import subprocess
+import sys
+from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 
+from pipeline.dive.board.positions import read_questions
 from pipeline.dive.board.rules import Position
-from pipeline.dive.players.advice import read_questions
+from pipeline.dive.board.screen import draw
 from pipeline.errors import InputError
 
 POSITION = {"board": [0] * 10 + [649, 18, 0, 649, 3894, 25], "seeds": [2, 3, 649, 5], "score": 6871}
@@ -66,3 +72,53 @@ def test_no_bad_value_gets_through(tmp_path, change, message):
     _, error = read_questions(tmp_path / "p.jsonl")
     assert "p.jsonl, line 2: " in str(error)
     assert message in str(error)
+
+
+def ask(tmp_path, text):
+    (tmp_path / "typed.txt").write_text(text, encoding="utf-8")
+    return list(read_questions(tmp_path / "typed.txt"))
+
+
+TYPED = ". . . .\n0 0 0 0\n0 0 649 18\n0 649 3894 25\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{TYPED}seeds 2 3 649 5\nscore 6871\n",
+        f"# stuck\nScore: 6,871\nSeeds: 2, 3, 649, 5\n\n{TYPED.replace(' ', ', ')}",
+        f"{TYPED}SEEDS=2;3;649;5\nscore=6871".replace("\n", "\n\n").replace(" ", "\t"),
+        draw(Position(**POSITION), "").plain,
+    ],
+)
+def test_a_board_is_taken_as_a_person_types_it(tmp_path, text):
+    questions = ask(tmp_path, f"{text}\n\n{text}")
+    assert [(each.position, each.warnings) for each in questions] == [(Position(**POSITION), ())] * 2
+
+
+def test_four_bare_lines_are_enough_and_what_is_assumed_is_said(tmp_path):
+    first, second, error = ask(tmp_path, TYPED * 2 + "2 2 2\n")
+    assert first.position == second.position == Position(POSITION["board"], [2, 3, 5, 649], 0)
+    assert "'seeds 2 3 5 649'" in first.warnings[0]
+    assert "the score is taken as 0" in first.warnings[1]
+    assert "typed.txt, line 9: expected four tiles" in str(error)
+
+
+def test_a_program_can_converse_and_is_warned_of_what_is_doubtful():
+    doubtful = {
+        "the seed 694 divides no tile; the tile 649 is no product": {"seeds": [2, 3, 694, 5]},
+        "the tile 25 is no product of the seeds": {"seeds": [2, 3, 649]},
+        "the seed 7 divides no tile": {"seeds": [2, 3, 649, 5, 7]},
+        "'dpeth' is ignored; did you mean depth?": {"dpeth": 1},
+    }
+    command = [Path(sys.executable).with_name("hexdive"), "advise", "-", "--json", "--policy", "classic"]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True, bufsize=1) as adviser:
+        for change in ({}, *doubtful.values()):
+            adviser.stdin.write(lines(POSITION | change))
+            assert select.select([adviser.stdout], [], [], 300)[0], "no answer while the input is open"
+            assert json.loads(adviser.stdout.readline())["best"]
+        warnings = adviser.communicate()[1].splitlines()
+    warnings = [warning for warning in warnings if warning.startswith("warning")]
+    for line, (cause, warning) in enumerate(zip(doubtful, warnings, strict=True), 2):
+        assert f"line {line}: " in warning
+        assert cause in warning

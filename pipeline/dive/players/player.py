@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernels.dive import game, rules
-from pipeline.dive.board.rules import RULE_SETS, Position
+from pipeline.dive.board.rules import RULE_SETS, Position, unchecked_position
 from pipeline.dive.players.settings import DiveSettings
 from pipeline.dive.players.weights import Weights, aligned
 
@@ -126,4 +126,4 @@ def to_array(position: Position) -> np.ndarray:
 def from_array(array: np.ndarray) -> Position:
     numbers = array.tolist()
     seeds = numbers[rules.SEEDS : rules.SEEDS + numbers[rules.SEED_COUNT]]
-    return Position(tuple(numbers[: rules.CELLS]), tuple(seeds), numbers[rules.SCORE])
+    return unchecked_position(tuple(numbers[: rules.CELLS]), tuple(seeds), numbers[rules.SCORE])

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from kernels.dive.rules import MAX_DEPTH, MAX_VALUE
+from pipeline import values
 from pipeline.errors import InputError
 
 MAX_STEPS = 32
@@ -17,18 +18,18 @@ class Schedule:
 
     @classmethod
     def parse(cls, text: str) -> "Schedule":
-        """Read `0,6500:1,250000:2`. Without a first bare depth, the schedule starts at depth 0."""
+        """Read `0,6500:1,2.5e5:2`. Without a first bare depth, the schedule starts at depth 0."""
         parts = text.split(",")
         if len(parts) > MAX_STEPS:
             raise InputError(f"--schedule takes at most {MAX_STEPS} steps")
         steps: list[tuple[int, int]] = []
         for part in parts:
-            match = re.fullmatch(r"\s*(?:([0-9]{1,16})\s*:\s*)?([0-9]{1,9})\s*", part)
+            match = re.fullmatch(r"\s*(?:([0-9][0-9_.eE+]{0,24})\s*:\s*)?([0-9]{1,9})\s*", part)
             if match is None or (steps and match[1] is None):
                 raise InputError(
                     f"--schedule is DEPTH,SCORE:DEPTH,... such as 0,6500:1,250000:2; {part!r} does not fit"
                 )
-            score, depth = int(match[1] or 0), int(match[2])
+            score, depth = values.whole(match[1] or 0, "--schedule's score"), int(match[2])
             if depth > MAX_DEPTH:
                 raise InputError(f"--schedule's depths must be from 0 to {MAX_DEPTH}, not {depth}")
             if score > MAX_VALUE or (steps and score <= steps[-1][0]):

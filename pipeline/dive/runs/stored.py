@@ -34,7 +34,7 @@ def best_games(run: Run, count: int) -> list[int]:
     return games.tolist()
 
 
-def load_game(run: Run, game: int | None = None) -> Record:
+def load_game(run: Run, game: int | None = None, run_policy: bool = False) -> Record:
     """A game of the run, by default its best."""
     if game is None:
         game = next(iter(best_games(run, 1)), None)

@@ -27,7 +27,9 @@ def test_a_depth_starts_at_its_score():
     assert [DiveSettings.of("classic").schedule.depth(score) for score in (0, 6499, 6500, 250_000)] == [0, 0, 1, 2]
 
 
-@pytest.mark.parametrize("text", ["", "deep", "1,2", "9", "-1", "0,500:1,400:2", "0,0:1", "1,", "0,1e6:2", "0," * 40])
+@pytest.mark.parametrize(
+    "text", ["", "deep", "1,2", "9", "-1", "0,500:1,400:2", "0,0:1", "1,", "0,1e-1:2", "0,1.5:2", "0," * 40]
+)
 def test_a_bad_schedule_is_refused(text):
     with pytest.raises(InputError, match="--schedule"):
         Schedule.parse(text)
@@ -60,3 +62,7 @@ def test_bad_weights_are_refused(tmp_path, spoil, message):
     (tmp_path / "bad").write_bytes(spoil(SHIPPED.read_bytes()))
     with pytest.raises(InputError, match=message):
         DiveSettings.of(tmp_path / "bad")
+
+
+def test_a_schedules_scores_are_written_like_any_count():
+    assert Schedule.parse("0,1e5:1,2.5E5:2,1_000_000:3") == Schedule.parse("0,100000:1,250000:2,1000000:3")

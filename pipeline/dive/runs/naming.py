@@ -1,0 +1,39 @@
+"""What sets a run apart, read from its manifest alone. Nothing here executes a policy."""
+
+from typing import Any
+
+from pipeline.batch import Run
+from pipeline.dive.board.positions import from_fields
+from pipeline.dive.board.rules import Position
+from pipeline.errors import InputError
+
+
+def policy_label(run: Run) -> str:
+    """The policy as --policy took it, such as `mine.py,empty=70`."""
+    return with_parameters(
+        run.settings.get("policy_name") or run.identity.get("policy"), run.identity.get("parameters")
+    )
+
+
+def with_parameters(name: object, parameters: dict[str, Any] | None) -> str:
+    spelt = {
+        key: str(each).removesuffix(".0") if type(each) is float else each for key, each in (parameters or {}).items()
+    }
+    return ",".join([str(name), *(f"{key}={each}" for key, each in spelt.items())])
+
+
+def start_of(run: Run) -> Position | None:
+    """The position that every game began from; None for whole games."""
+    try:
+        return from_fields(run.identity["start"]) if "start" in run.identity else None
+    except InputError as error:
+        raise InputError(f"has a start position that cannot be used: {error.cause}", run.path) from None
+
+
+def until_of(run: Run) -> int | None:
+    """The score of --until, if the run ends with a game that reached it or is still looking for one."""
+    until = run.settings.get("until")
+    if until is None or not run.finished:
+        return until
+    last = run.row(run.wanted.ranges[-1][1] - 1)
+    return until if last and last["score"] >= until else None
