@@ -1,6 +1,71 @@
-"""Cachex's rules and formats."""
+"""Cachex: its rules, its logs, shortest paths and the built-in agents."""
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from hexdive._flags import Count, Location
+from pipeline import values
+from pipeline.cachex.board import gamelog
 from pipeline.cachex.board.gamelog import Record
-from pipeline.cachex.board.rules import Game
+from pipeline.cachex.board.rules import Action, Game
+from pipeline.errors import InputError
 
-__all__ = ["Game", "Record"]
+if TYPE_CHECKING:
+    from pettingzoo import AECEnv
+
+__all__ = ["Game", "Record", "choose", "env", "read_log", "shortest_path"]
+
+
+def choose(game: Game, agent: str = "engine,nodes=1e4", seed: Count = 0) -> Action:
+    """The action of a built-in agent, which is named with its options as for `run-cachex`.
+
+    >>> game = hexdive.cachex.Game(3, [(0, 0), (0, 2), (1, 0), (1, 2)])
+    >>> hexdive.cachex.choose(game, "classic,depth=2")
+    ('PLACE', 2, 0)
+    """
+    from pipeline.cachex.agents import specs
+
+    return specs.choose(game, values.text(agent, "agent"), values.whole(seed, "seed"))
+
+
+def read_log(path: Location, size: Count | None = None) -> Record:
+    """The game in a referee's log. It needs `size`, unless the log states it or ends in a connection.
+
+    >>> from pathlib import Path
+    >>> _ = Path("game.log").write_text("turn 1: red: PLACE token in cell (1, 2)")
+    >>> hexdive.cachex.read_log("game.log", size=8).positions[-1].stones
+    {(1, 2): 0}
+    """
+    record = gamelog.read_log(values.path(path, "a log"), values.as_type(size, int | None, "size"))
+    if not record.size_known:
+        raise InputError("does not state its board's size, and several fit it; give size=", path)
+    return record
+
+
+def shortest_path(n: Count, start: Any, goal: Any, blocked: Iterable[Any] = ()) -> list[tuple[int, int]]:
+    """The cells of a shortest path on an n x n board, both ends included; none if there is no path. Cells are (r, q).
+
+    >>> hexdive.cachex.shortest_path(3, (0, 0), (2, 0), blocked=[(1, 0)])
+    [(0, 0), (0, 1), (1, 1), (2, 0)]
+    """
+    from pipeline.cachex.board import paths
+
+    return paths.shortest_path(n, start, goal, blocked)
+
+
+def env(size: Count = 8, render_mode: str | None = None) -> "AECEnv":
+    """Cachex as a PettingZoo environment, for the agents "red" and "blue". It needs `hexdive[pettingzoo]`.
+
+    Action r * n + q places a stone, and n * n is STEAL. An observation holds an `action_mask`, and three planes by
+    (r, q): the observer's stones, the opponent's, and all ones if the observer is Blue. A win pays 1 and a loss -1.
+
+    >>> env = hexdive.cachex.env(size=3)
+    >>> env.reset()
+    >>> env.last()[0]["action_mask"].tolist()
+    [1, 1, 1, 1, 0, 1, 1, 1, 1, 0]
+    """
+    try:
+        from pipeline.cachex.board.environment import environment
+    except ModuleNotFoundError as error:
+        raise InputError(f"env needs PettingZoo ({error}): pip install pettingzoo") from None
+    return environment(size, render_mode)

@@ -1,10 +1,12 @@
 """What a built-in agent provides. `specs.BUILT_IN` names the classes."""
 
+import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from pipeline import values
 from pipeline.errors import InputError
 
 
@@ -58,7 +60,7 @@ def whole_option(options: Mapping[str, str], key: str, low: int, high: int) -> i
     """The value of an integer option, or None if it was not given."""
     if key not in options:
         return None
-    text = options[key]
-    if not (text.isascii() and text.isdigit() and len(text) < 20 and low <= int(text) <= high):
-        raise InputError(f"{key}={text} should be a whole number from {low} to {high}")
-    return int(text)
+    with contextlib.suppress(InputError):
+        if low <= (number := values.whole(options[key], key)) <= high:
+            return number
+    raise InputError(f"{key}={options[key]} should be a whole number from {low} to {high}")

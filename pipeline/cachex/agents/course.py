@@ -14,8 +14,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pipeline.cachex.agents.specs import BUILT_IN, BuiltIn, parse_specs
-from pipeline.cachex.board.rules import STEAL
-from pipeline.cachex.play.seat import course_action
+from pipeline.cachex.board.rules import STEAL, course_action
 
 
 def player_class(text: str) -> type:

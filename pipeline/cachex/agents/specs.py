@@ -14,7 +14,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pipeline import values
 from pipeline.cachex.agents.agent import Agent
+from pipeline.cachex.board.rules import Action, Game, course_action
 from pipeline.cachex.hosting.package import Package, file_hash, locate
 from pipeline.cachex.play.seat import BuiltInSeat, Forfeit, Seat
 from pipeline.errors import InputError
@@ -198,3 +200,19 @@ def enter(spec: Spec) -> Entrant:
         raise
     except InputError as error:
         raise InputError(f"agent {spec.name}: {error}") from None
+
+
+def choose(game: Game, agent: str, seed: int) -> Action:
+    """What a built-in agent would play now. One that watches the clock takes itself to have n * n seconds left."""
+    [spec] = parse_specs([agent])
+    if spec.target not in BUILT_IN:
+        raise InputError(f"{spec.target} is no built-in agent; they are {', '.join(BUILT_IN)}")
+    if not isinstance(game, Game) or game.result:
+        raise values.refusal("the game", "a Game that is not over", game)
+    if not 0 <= seed < 2**53:
+        raise values.refusal("seed", "from 0 to 2^53 - 1", seed)
+    entrant = BuiltIn(spec)
+    player = entrant.agent()
+    player.prepare()
+    player.new_game(game.n, seed)
+    return course_action(player.choose(game.actions, entrant.seconds(game.n**2)), game.n)

@@ -20,7 +20,7 @@ from kernels.cachex.paths import solve
 from pipeline.batch import Options, run_batch
 from pipeline.cachex.agents.simple import Classic
 from pipeline.cachex.board.paths import parse_problem, shortest_paths
-from pipeline.cachex.play.seat import course_action
+from pipeline.cachex.board.rules import course_action
 from pipeline.cachex.runs.job import Tournament, TournamentSettings
 from pipeline.errors import HexdiveError, InputError
 

@@ -1,10 +1,13 @@
-"""The course referee's game log, which is also how a single game is saved."""
+"""The course referee's game log, which is also how a single game is saved.
+
+The course's log states neither the board's size nor the players. Ours may open with lines such as `# size: 8`.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pipeline.cachex.board.rules import COLOURS, SIZES, STEAL, Cell, Game, IllegalAction
+from pipeline.cachex.board.rules import COLOURS, SIZES, STEAL, Cell, Game, IllegalAction, board_size
 from pipeline.errors import InputError
 from pipeline.textfile import MEGABYTE, Source, read_text, source_name
 
@@ -21,12 +24,18 @@ _TURN = re.compile(
     r"turn (\d{1,9}) ?: ?(red|blue) ?: ?(?:steal first move|place token in cell ?\( ?(\d{1,9}) ?, ?(\d{1,9}) ?\))", re.A
 )
 _ILLEGAL = re.compile(r"error ?: ?(red|blue) ?: ?illegal action.*")
-_START = re.compile(r"\s*(turn\s+\d+|error)\s*:\s*(red|blue)\s*:", re.I)
+_START = re.compile(r"\s*((turn\s+\d+|error)\s*:\s*(red|blue)\s*:|#\s*cachex\s*$)", re.I | re.M)
+_HEADING = re.compile(r"\s*#\s*(size|red|blue)\s*:(.*)", re.I)
 
 
 @dataclass(frozen=True)
 class Record:
-    """One game. `result` and `reason` are as in the games table, or None if a log just stops."""
+    """One game of a run or a log. `result` and `reason` are as in the games table, or None if a log just stops.
+
+    >>> record = hexdive.run_cachex(["random", "greedy"], size=5, games=2, seed=1).replay(0)
+    >>> record.red, record.blue, record.result
+    ('random', 'greedy', 'blue')
+    """
 
     n: int
     red: str
@@ -36,6 +45,24 @@ class Record:
     reason: str | None
     message: str | None = None
     number: int | None = None
+    size_known: bool = True  # false if a log leaves it open, and `n` is only the smallest that fits
+
+    @property
+    def positions(self) -> list[Game]:
+        """The game before its first turn, and after each.
+
+        >>> record = hexdive.run_cachex(["random", "greedy"], size=5, games=2, seed=1).replay(0)
+        >>> record.positions[0].stones, record.positions[-1].result
+        ({}, 'blue')
+        """
+        games = [Game(self.n)]
+        for action in self.actions:
+            games.append(games[-1].copy())
+            games[-1].play(action)
+        return games
+
+    def _repr_html_(self) -> str:
+        return Game(self.n, self.actions)._repr_html_()
 
 
 class Inconsistent(InputError):
@@ -66,48 +93,103 @@ def log_lines(record: Record) -> Iterator[str]:
         yield illegal_line(len(record.actions) % 2, shown)
 
 
+def heading_lines(record: Record) -> list[str]:
+    """What is known of a game and would be lost in the course's form alone."""
+    names = [f"# {side}: {' '.join(name.splitlines())}" for side, name in (("red", record.red), ("blue", record.blue))]
+    names *= (record.red, record.blue) != ("Red", "Blue")
+    lost = names or (record.size_known and record.reason != "connection")
+    return ["# Cachex", *[f"# size: {record.n}"] * record.size_known, *names] if lost else []
+
+
 def recognises(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def read_log(source: Source) -> Record:
-    """A log does not state its board's size. This takes the smallest on which it is a legal game with that verdict."""
-    name = source_name(source)
-    moves: list[tuple[int, Cell | None]] = []
-    result = reason = message = None
-    number = 0
-    for index, raw in enumerate(read_text(source, MAX_FILE).split("\n"), 1):
+@dataclass
+class _Log:
+    """A log's lines, understood apart from any board."""
+
+    name: str
+    moves: list[tuple[int, Cell | None]]  # each with its line; None is STEAL
+    heading: dict[str, str]
+    size: int | None = None
+    result: str | None = None
+    reason: str | None = None
+    message: str | None = None
+    last_line: int = 0
+
+    def game_on(self, n: int) -> Game:
+        game = Game(n)
+        for line, cell in self.moves:
+            try:
+                game.play(STEAL if cell is None else game.action_at(*cell))
+            except IllegalAction as error:
+                raise Inconsistent(str(error), self.name, line) from None
+        ending = (None, None) if self.reason == "illegal" else (self.result, self.reason)
+        if self.result and (game.result, game.reason) != ending:
+            raise Inconsistent("the moves do not lead to this verdict", self.name, self.last_line)
+        return game
+
+
+def read_log(source: Source, size: int | None = None) -> Record:
+    """The game in a log. If several sizes fit it, the record says so, and has only a verdict that the log states."""
+    log = _parse(source)
+    if size is not None and log.size not in (None, board_size(size, "--size")):
+        raise InputError(f"states that its size is {log.size}, not {size}", log.name)
+    stated, games, faults = size or log.size, [], []
+    for n in [stated] if stated else SIZES:
+        try:
+            games.append(log.game_on(n))
+        except Inconsistent as fault:
+            faults.append(fault)
+    if not games:
+        raise max(reversed(faults), key=lambda fault: fault.line or 0)
+    known = len(games) == 1
+    game = next((game for game in games if not game.result), games[0])
+    result, reason = (game.result, game.reason) if known and not log.result else (log.result, log.reason)
+    red, blue = (log.heading.get(side) or side.title() for side in COLOURS)
+    return Record(game.n, red, blue, game.actions, result, reason, log.message, size_known=known)
+
+
+def _parse(source: Source) -> _Log:
+    log = _Log(source_name(source), [], {})
+    for number, raw in enumerate(read_text(source, MAX_FILE).split("\n"), 1):
         if not (line := " ".join(raw.lower().split())):
             continue
-        number, mover = index, COLOURS[len(moves) % 2]
-        if result:
-            raise InputError("the log goes on after its verdict; a file holds one game", name, number)
-        if turn := _TURN.fullmatch(line):
-            if (int(turn[1]), turn[2]) != (len(moves) + 1, mover):
-                raise InputError(f"expected turn {len(moves) + 1}, by {mover}", name, number)
-            moves.append((number, (int(turn[3]), int(turn[4])) if turn[3] else None))
-        elif line in _ENDINGS:
-            result, reason = _ENDINGS[line]
-        elif (illegal := _ILLEGAL.fullmatch(line)) and illegal[1] == mover:
-            result, reason = COLOURS[1 - len(moves) % 2], "illegal"
-            message = raw[raw.lower().index("illegal") :].strip()
-        else:
-            example = f"turn {len(moves) + 1}: {mover}: PLACE token in cell (1, 2)"
-            raise InputError(f"expected a verdict, or a line such as '{example}'", name, number)
-    if not number:
-        raise InputError("is empty; expected a referee's log", name)
-
-    faults = []
-    for n in SIZES:
-        game, at = Game(n), number
+        log.last_line = number
         try:
-            for at, cell in moves:  # noqa: B007
-                game.play(STEAL if cell is None else game.action_at(*cell))
-            at = number
-            if result and (game.result, game.reason) != ((None, None) if reason == "illegal" else (result, reason)):
-                raise IllegalAction("the moves do not lead to this verdict")
-        except IllegalAction as error:
-            faults.append(Inconsistent(str(error), name, at))
-        else:
-            return Record(n, "Red", "Blue", game.actions, result or game.result, reason or game.reason, message)
-    raise max(reversed(faults), key=lambda fault: fault.line or 0)
+            if line.startswith("#"):
+                _read_heading(log, raw)
+            else:
+                _read_event(log, line, raw)
+        except InputError as error:
+            raise InputError(error.cause, log.name, number) from None
+    if not log.last_line:
+        raise InputError("is empty; expected a referee's log", log.name)
+    return log
+
+
+def _read_heading(log: _Log, raw: str) -> None:
+    if found := _HEADING.fullmatch(raw):
+        key, value = found[1].lower(), found[2].strip()
+        if log.heading.setdefault(key, value) != value:
+            raise InputError(f"{key} is given twice; a file holds one game")
+        if key == "size":
+            log.size = board_size(value, "the size")
+
+
+def _read_event(log: _Log, line: str, raw: str) -> None:
+    due, mover = len(log.moves) + 1, COLOURS[len(log.moves) % 2]
+    if log.result:
+        raise InputError("the log goes on after its verdict; a file holds one game")
+    if turn := _TURN.fullmatch(line):
+        if (int(turn[1]), turn[2]) != (due, mover):
+            raise InputError(f"expected turn {due}, by {mover}")
+        log.moves.append((log.last_line, (int(turn[3]), int(turn[4])) if turn[3] else None))
+    elif line in _ENDINGS:
+        log.result, log.reason = _ENDINGS[line]
+    elif (illegal := _ILLEGAL.fullmatch(line)) and illegal[1] == mover:
+        log.result, log.reason = COLOURS[due % 2], "illegal"
+        log.message = raw[raw.lower().index("illegal") :].strip()
+    else:
+        raise InputError(f"expected a verdict, or a line such as 'turn {due}: {mover}: PLACE token in cell (1, 2)'")

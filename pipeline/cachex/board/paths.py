@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pipeline import values
 from pipeline.cachex.board.drawing import Mark, draw
 from pipeline.cachex.board.rules import BLUE, COLOURS, RED, Cell
 from pipeline.errors import InputError
@@ -90,7 +91,8 @@ def _blocking(block: str | None) -> int:
 
 
 def _within(value: Any, low: int, past: int) -> bool:
-    return type(value) in (int, float) and low <= value < past and value == int(value)
+    is_number = type(value) in (int, float) or isinstance(value, np.integer)
+    return is_number and low <= value < past and value == int(value)
 
 
 def _cell(value: Any, n: int, what: str) -> Cell:
@@ -116,6 +118,19 @@ def shortest_paths(problems: Sequence[Problem], heuristic: str = "manhattan") ->
     stops = np.cumsum(_solve(sizes, blocked, ends, heuristic, cells)).tolist()
     cells = cells[: stops[-1]].astype(np.int64)
     return [cells[first:past] for first, past in zip([0, *stops], stops, strict=False)]
+
+
+def shortest_path(n: Any, start: Any, goal: Any, blocked: Any) -> list[Cell]:
+    """One problem, from a program's own values."""
+    listed = list(blocked) if isinstance(blocked, dict) else values.several(blocked)
+    cells = [values.as_type(cell, tuple[int, int], "a blocked cell") for cell in listed]
+    content = {
+        "n": values.whole(n, "n"),
+        "board": [("b", *cell) for cell in cells],
+        "start": values.as_type(start, tuple[int, int], "start"),
+        "goal": values.as_type(goal, tuple[int, int], "goal"),
+    }
+    return [(r, q) for r, q in shortest_paths([parse_problem(content)])[0].tolist()]
 
 
 def path_lengths(blocked: ArrayLike, starts: ArrayLike, goals: ArrayLike, heuristic: str = "manhattan") -> np.ndarray:

@@ -20,9 +20,9 @@ from typing import Any
 
 import psutil
 
-from pipeline.cachex.board.rules import COLOURS, Game
+from pipeline.cachex.board.rules import COLOURS, Game, course_action
 from pipeline.cachex.hosting.package import Package
-from pipeline.cachex.play.seat import Answer, Forfeit, Seat, course_action
+from pipeline.cachex.play.seat import Answer, Forfeit, Seat
 from pipeline.errors import InputError
 from pipeline.textfile import MEGABYTE
 

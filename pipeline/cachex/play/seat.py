@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from pipeline.cachex.agents.agent import Agent
-from pipeline.cachex.board.rules import STEAL, Game, IllegalAction
+from pipeline.cachex.board.rules import STEAL, Game, IllegalAction, course_action
 
 FORFEITS = ("illegal", "crash", "time", "memory")
 
@@ -31,10 +31,6 @@ class Answer:
         action = game.action_at(*self.form) if self.form else STEAL
         game.check(action)
         return action
-
-
-def course_action(action: int, n: int) -> tuple[str] | tuple[str, int, int]:
-    return ("STEAL",) if action == STEAL else ("PLACE", *divmod(int(action), n))
 
 
 class Seat(ABC):

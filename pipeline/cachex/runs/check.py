@@ -39,7 +39,9 @@ def check_file(path: Path, fault: Fault) -> str:
     except Inconsistent as error:
         fault(f"line {error.line}: {error.cause}")
         return "a log"
-    return f"a log of {len(record.actions)} turns" + (", with no verdict" if record.result is None else "")
+    verdict = ", with no verdict" if record.result is None else ""
+    size = "" if record.size_known else "; it is legal on several sizes of board, and does not state its own"
+    return f"a log of {len(record.actions)} turns{verdict}{size}"
 
 
 def faults_of(row: dict[str, Any], seed: int | None, sizes: list[int], names: list[str]) -> Iterator[str]:

@@ -11,15 +11,15 @@ from rich.text import Text
 
 from pipeline.cachex.agents.agent import Agent, Opinion
 from pipeline.cachex.board.drawing import draw_game
-from pipeline.cachex.board.gamelog import Record, log_lines, read_log, recognises, verdict_line
-from pipeline.cachex.board.rules import COLOURS, SIZES, STEAL, Game, IllegalAction
+from pipeline.cachex.board.gamelog import Record, heading_lines, log_lines, read_log, recognises, verdict_line
+from pipeline.cachex.board.rules import COLOURS, STEAL, Game
 from pipeline.errors import InputError
-from pipeline.terminal import printable, results
+from pipeline.terminal import messages, printable, results
 
 if TYPE_CHECKING:
     from pipeline.report.viewer import Replay
 
-__all__ = ["Record", "analysis", "load", "positions", "recognises", "to_text", "view", "watch"]
+__all__ = ["Record", "analysis", "load", "positions", "recognises", "record_of", "to_text", "view", "watch"]
 
 ANALYST = "engine,nodes=100000"
 BLUNDER = 0.25  # expected points thrown away by one move
@@ -42,7 +42,11 @@ def load(source: str | Path, game: int | None = None, *, size: int | None = None
     if not Path(source).is_dir():
         if game is not None:
             raise InputError("is a log, which holds one game; --game is for a run", source)
-        return read_log(source)
+        record = read_log(source, size)
+        if not record.size_known:
+            doubt = f"does not state its board's size, so {record.n} x {record.n} is assumed; give --size"
+            messages.print(printable(f"warning: {source} {doubt}."))
+        return record
 
     from pipeline.batch import Run
     from pipeline.cachex.results.summary import summarise
@@ -55,15 +59,21 @@ def load(source: str | Path, game: int | None = None, *, size: int | None = None
     number = summarise(run)["featured"][0]["game"] if game is None else game
     if (row := run.row(number)) is None:
         raise InputError(f"has no game {number}; it holds {run.done}", source)
+    if size not in (None, row["n"]):
+        raise InputError(f"game {number} was played on size {row['n']}; --size is for a log", source)
     try:
-        if row["n"] not in SIZES:
-            raise IllegalAction(f"its size is {row['n']}")
+        return record_of(row)
+    except InputError as error:
+        raise InputError(error.cause, source) from None
+
+
+def record_of(row: dict[str, Any]) -> Record:
+    """A row of the games table, once its moves are known to be legal."""
+    try:
         Game(row["n"], row["actions"])
-    except (IllegalAction, TypeError) as error:
-        raise InputError(f"game {number} cannot be played back: {error}", source) from None
-    return Record(
-        row["n"], row["red"], row["blue"], row["actions"], row["result"], row["reason"], row["message"], number
-    )
+    except InputError as error:
+        raise InputError(f"game {row['game']} cannot be played back: {error}") from None
+    return Record(*(row[key] for key in ("n", "red", "blue", "actions", "result", "reason", "message", "game")))
 
 
 def _states(record: Record) -> Iterator[Game]:
@@ -95,6 +105,8 @@ def positions(record: Record) -> list[dict[str, Any]]:
 
 def analysis(record: Record, analyst: Agent | None = None) -> Iterator[Note]:
     """A note for each turn. What a move gave up is judged from the position that it led to."""
+    if not record.size_known:
+        raise InputError("the log does not state its board's size, so its analysis needs --size")
     if analyst is None:
         from pipeline.cachex.agents.specs import BuiltIn, parse_specs
 
@@ -112,7 +124,8 @@ def analysis(record: Record, analyst: Agent | None = None) -> Iterator[Note]:
 
 def watch(record: Record, delay: float, analyse: bool) -> None:
     number = "" if record.number is None else f"Game {record.number}: "
-    results.print(printable(f"{number}{record.red} (r) against {record.blue} (b) on {record.n} x {record.n}"))
+    where = f"on {record.n} x {record.n}" + " (assumed)" * (not record.size_known)
+    results.print(printable(f"{number}{record.red} (r) against {record.blue} (b) {where}"))
     notes = analysis(record) if analyse else None
     unicode, blunders = results.is_terminal and results.encoding.startswith("utf"), []
     with Live(console=results, auto_refresh=False, transient=True) as live:
@@ -157,7 +170,7 @@ def _ending(record: Record) -> str:
 
 
 def to_text(record: Record) -> str:
-    return "".join(f"{line}\n" for line in log_lines(record))
+    return "".join(f"{line}\n" for line in (*heading_lines(record), *log_lines(record)))
 
 
 def view(record: Record, analyse: bool) -> "Replay":

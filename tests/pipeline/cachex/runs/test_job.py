@@ -144,8 +144,8 @@ def test_a_deep_search_loses_on_time():
         (lambda row: {"actions": [*row["actions"], 0]}, "already over"),
         (lambda row: {"actions": [0, 0]}, "turn 2 is illegal"),
         (lambda row: {"actions": [], "reason": "illegal", "result": "red"}, "only the winner"),
-        (lambda row: {"red": "greedy"}, "the schedule has random"),
-        (lambda row: {"n": 10**9}, "the schedule has 8"),
+        (lambda row: {"red": "greedy"}, "the fixtures have random"),
+        (lambda row: {"n": 10**9}, "the fixtures have 8"),
         (lambda row: {"game": 10**12}, "no pairing"),
     ],
 )

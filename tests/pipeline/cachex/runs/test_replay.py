@@ -1,5 +1,6 @@
 import pytest
 
+import hexdive
 from pipeline.cachex.agents.agent import Opinion
 from pipeline.cachex.agents.simple import Random
 from pipeline.cachex.board import gamelog
@@ -114,3 +115,30 @@ def test_replay_prints_every_turn_and_exports_a_log(log, capsys):
     assert "takes (0, 1), (1, 0)" in shown and shown.count("0 /") == 10 and shown.endswith("winner: red\n")
     replay_any(log, game=None, delay=0, export=log.with_name("copy.log"), analyse=False)
     assert log.with_name("copy.log").read_text() == LOG
+
+
+def test_no_verdict_rests_on_a_guessed_size(log, capsys):
+    log.write_text(LOG.removesuffix("winner: red\n"))  # a win on 3 x 3, and unfinished on any other board
+    record = replay.load(log)
+    assert (record.result, record.size_known, record.positions[-1].result) == (None, False, None)
+    assert "--size" in capsys.readouterr().err
+    assert check_file(log, pytest.fail).endswith(
+        "no verdict; it is legal on several sizes of board, and does not state its own"
+    )
+    assert replay.to_text(record) == log.read_text()
+    with pytest.raises(InputError, match="needs --size"):
+        next(replay.analysis(record))
+    with pytest.raises(InputError, match="give size="):
+        hexdive.cachex.read_log(log)
+    assert [replay.load(log, size=size).result for size in (3, 8)] == ["red", None]
+    with pytest.raises(InputError, match="from 3 to 15"):
+        replay.load(log, size=0)
+
+
+@pytest.mark.parametrize("actions", [[], [1, -1, 20]])
+def test_an_exported_log_keeps_its_size_and_players(log, actions):
+    record = gamelog.Record(8, "Équipe #1: A", "engine,nodes=5", actions, None, None)
+    log.write_text(replay.to_text(record), "utf-8")
+    assert replay.recognises(log.read_text("utf-8")) and replay.load(log) == record
+    with pytest.raises(InputError, match="its size is 8, not 9"):
+        replay.load(log, size=9)
