@@ -1,11 +1,13 @@
 """A part of a Hex board with two terminals."""
 
 import functools
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pipeline import values
 from pipeline.errors import InputError
+from pipeline.hex.board.names import COLOURS, a1_name, side_named
 
 MAX_CELLS = 400  # empty cells and Red stones
 MAX_SIDE = 64  # rows, and columns
@@ -15,6 +17,7 @@ Node = Cell | str  # a cell, or the name of a terminal
 Side = Literal["red", "blue"]
 
 UPPER, LOWER = "A", "V"
+OPPONENT: dict[Side, Side] = {"red": "blue", "blue": "red"}
 DIRECTIONS = ((0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1))  # in order round a cell
 
 
@@ -24,15 +27,35 @@ def around(cell: Cell) -> list[Cell]:
 
 @dataclass(frozen=True)
 class Diagram:
-    """`rows[r][c]` is one of `.OAVX`, or a space before the row begins. `top` and `bottom` are the edges."""
+    """A template or a whole board. Red, who on a whole board is Black, joins the upper terminal to the lower.
+
+    `rows[r][c]` is `.` for an empty cell, `O` for a Red stone, `A` or `V` for a stone of the upper or lower terminal,
+    `X` for a Blue stone or no cell, or a space before the row begins. `top` and `bottom` are the edges.
+
+    >>> board = hexdive.hex.Diagram(["...", "OX.", "..."], top=True, bottom=True, to_move="black")
+    >>> board.is_board, len(board.empty), board.cell_name((1, 2))
+    (True, 7, 'c2')
+    >>> print(board.to_text("sgf"), end="")
+    (;FF[4]GM[11]CA[UTF-8]SZ[3];AB[a2]AW[b2]PL[B])
+    """
 
     rows: tuple[str, ...]
     top: bool = False
     bottom: bool = False
     title: str = field(default="", compare=False)
-    to_move: Side = field(default="blue", compare=False)  # only a puzzle says Red
+    to_move: Side = field(default="blue", compare=False)
 
     def __post_init__(self) -> None:
+        rows = values.several(self.rows)
+        if isinstance(self.rows, str) or not all(isinstance(row, str) for row in rows):
+            raise values.refusal("a diagram's rows", "a list of strings", self.rows)
+        if not isinstance(self.title, str):
+            raise values.refusal("a diagram's title", "text", self.title)
+        object.__setattr__(self, "rows", tuple(map(str, rows)))
+        object.__setattr__(self, "to_move", side_named(self.to_move, "to_move"))
+        for edge in ("top", "bottom"):
+            if not isinstance(getattr(self, edge), bool):
+                object.__setattr__(self, edge, values.truth(getattr(self, edge), edge))
         if len(self.rows) > MAX_SIDE or any(len(row) > MAX_SIDE for row in self.rows):
             raise InputError(f"the diagram is past the limit of {MAX_SIDE} rows and {MAX_SIDE} columns")
         if not self.rows or any(not row.strip() or set(row.lstrip(" ")) - set(".OAVX") for row in self.rows):
@@ -84,6 +107,36 @@ class Diagram:
     def stones(self) -> frozenset[Node]:
         """The nodes that Red holds from the start: the O stones and the two terminals."""
         return frozenset([UPPER, LOWER, *(cell for cell, symbol in self.cells.items() if symbol == "O")])
+
+    @functools.cached_property
+    def is_board(self) -> bool:
+        """Whether this is a whole board: rows of one length between both edges, with no terminal stone."""
+        return self.top and self.bottom and len(set(map(len, self.rows))) == 1 and set("".join(self.rows)) <= set(".OX")
+
+    @property
+    def plain_title(self) -> str:
+        """The title as one line of printable characters."""
+        return " ".join("".join(letter if letter.isprintable() else " " for letter in self.title).split())
+
+    def cell_name(self, cell: Sequence[int]) -> str:
+        """`c2` on a whole board, and `1,2` in a template."""
+        return a1_name(cell) if self.is_board else f"{cell[0]},{cell[1]}"
+
+    def side_name(self, side: str) -> str:
+        """Black or White on a whole board, and Red or Blue in a template."""
+        side = side_named(side, "a side")
+        return (COLOURS[side] if self.is_board else side).title()
+
+    def to_text(self, form: str = "hdg") -> str:
+        """As `hdg`, `sgf` or `wiki`. InputError says why if that form cannot hold this diagram."""
+        from pipeline.hex.sharing.writing import to_text
+
+        return to_text(self, form)
+
+    def _repr_html_(self) -> str:
+        from pipeline.web.picture import diagram_svg
+
+        return diagram_svg(self)
 
     def node(self, cell: Cell) -> Node:
         """The terminal that this cell belongs to, or else the cell."""

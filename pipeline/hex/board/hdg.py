@@ -2,15 +2,19 @@
 
 import bisect
 import itertools
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from pipeline.errors import InputError
-from pipeline.hex.board.diagram import MAX_SIDE, Diagram
+from pipeline.hex.board.diagram import MAX_SIDE, Diagram, Side
+from pipeline.hex.board.names import side_named
 
 MAX_DIAGRAMS = 100_000
 _MAX_WIDTH = 2000
 _PITCH = 4
+_MOVER = re.compile(r"hexdive:\s*(red|blue|black|white)\s+to\s+move", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,17 @@ class Entry:
     diagram: Diagram | None = None
     error: InputError | None = None
     skipped: str | None = None
+    kind: str = "diagram"  # what its file calls an item
+    heading: str = ""  # of the part of the file that it stands in
+    line: int | None = None
+    says_mover: bool = True  # otherwise the diagram's `to_move` is only the default
+
+
+class _Block(NamedTuple):
+    heading: str
+    title: str
+    mover: Side | None
+    lines: list[tuple[int, str]]
 
 
 @dataclass(frozen=True)
@@ -35,23 +50,28 @@ def parse_hdg(text: str, name: str) -> list[Entry]:
     if len(blocks) > MAX_DIAGRAMS:
         raise InputError(f"holds more than the limit of {MAX_DIAGRAMS:,} diagrams", name)
     entries = []
-    for index, (title, lines) in enumerate(blocks, 1):
+    for index, (heading, title, mover, lines) in enumerate(blocks, 1):
         try:
-            entries.append(Entry(index, _diagram(title, lines)))
+            diagram = replace(_diagram(title, lines), to_move=mover) if mover else _diagram(title, lines)
+            entries.append(Entry(index, diagram, heading=heading, line=lines[0][0], says_mover=bool(mover)))
         except InputError as error:
             entries.append(Entry(index, error=InputError(error.cause, name, error.line or lines[0][0])))
     return entries
 
 
-def format_hdg(diagram: Diagram, *, title: bool = True) -> str:
-    """The diagram at four characters a cell. Reading it back gives the same diagram, with the same coordinates."""
+def format_hdg(diagram: Diagram, *, title: bool = True, mover: bool = False) -> str:
+    """The diagram at four characters a cell. Reading it back gives the same diagram, with the same coordinates.
+
+    With `mover`, a comment says who moves first, unless that is Blue in a template.
+    """
     lines = [" " * (2 * r + 1) + "   ".join(row) for r, row in enumerate(diagram.rows)]
     margin = min(map(_indent, lines)) - 1
     lines = [line[margin:] for line in lines]
     above = [_edge(lines[0])] if diagram.top else []
     below = [_edge(lines[-1])] if diagram.bottom else []
-    words = "".join(letter if letter.isprintable() else " " for letter in diagram.title).split()
-    heading = ["; " + " ".join(words)] if title and words else []
+    heading = [f"; {diagram.plain_title}"] if title and diagram.plain_title else []
+    if mover and (diagram.is_board or diagram.to_move == "red"):
+        heading.append(f"; hexdive: {diagram.side_name(diagram.to_move)} to move")
     return "\n".join([*heading, *above, *lines, *below]) + "\n"
 
 
@@ -63,9 +83,10 @@ def _edge(row: str) -> str:
     return " " * (_indent(row) - 1) + "-" * (len(row.strip()) + 2)
 
 
-def _blocks(text: str) -> Iterator[tuple[str, list[tuple[int, str]]]]:
-    """Each diagram's title and numbered lines."""
-    title: str | None = None
+def _blocks(text: str) -> Iterator[_Block]:
+    """Each diagram's numbered lines, and what the comments above it say. Comments between blank lines are a heading."""
+    heading, after_blank = "", True
+    comments: list[str] = []
     lines: list[tuple[int, str]] = []
     for number, line in enumerate([*text.split("\n"), ""], 1):
         drawing, mark, comment = line.partition(";")
@@ -73,12 +94,16 @@ def _blocks(text: str) -> Iterator[tuple[str, list[tuple[int, str]]]]:
             lines.append((number, drawing.rstrip()))
             continue
         if lines:
-            yield title or "", lines
-            title, lines = None, []
-        if not mark:
-            title = None
-        elif title is None:
-            title = comment.strip()
+            title = next((words for words in comments if not _MOVER.fullmatch(words)), "")
+            said = next(filter(None, map(_MOVER.fullmatch, comments)), None)
+            yield _Block(heading, title, side_named(said[1], "the mover") if said else None, lines)
+            comments, lines, after_blank = [], [], False
+        if mark:
+            comments.append(comment.strip())
+            continue
+        if comments and after_blank:
+            heading = comments[0].removesuffix(":")
+        comments, after_blank = [], True
 
 
 def _diagram(title: str, lines: list[tuple[int, str]]) -> Diagram:

@@ -25,7 +25,9 @@ def parse_puzzles(text: str, name: str) -> list[Entry]:
     for index, (puzzle, line) in enumerate(zip(puzzles, _item_lines(text, first_line), strict=False), 1):
         try:
             found = _convert(puzzle)
-            entries.append(Entry(index, skipped=found) if isinstance(found, str) else Entry(index, found))
+            entries.append(
+                Entry(index, skipped=found, kind="puzzle") if isinstance(found, str) else Entry(index, found)
+            )
         except InputError as error:
             entries.append(Entry(index, error=InputError(f"puzzle {index}: {error.cause}", name, line)))
     return entries

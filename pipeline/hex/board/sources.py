@@ -1,28 +1,99 @@
-"""Where diagrams come from: a user's file of either kind, or the shipped templates."""
+"""Where diagrams come from: a user's file in any form, a link, or the shipped templates."""
 
+import os
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.errors import InputError
-from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.diagram import Diagram, Side
 from pipeline.hex.board.hdg import Entry, parse_hdg
 from pipeline.hex.board.puzzles import SCRIPT, parse_puzzles
+from pipeline.hex.sharing import links, sgf, wiki
+from pipeline.hex.sharing.game import mover_by_stones
 from pipeline.textfile import MEGABYTE, Source, read_text, source_name
 
 MAX_FILE = 16 * MEGABYTE
 TEMPLATES = Path(__file__).with_name("templates.hdg")
 
-
-def read_entries(source: Source) -> list[Entry]:
-    """A file's diagrams, each with its own fault if it has one. A fault of the whole file is raised."""
-    return parse_entries(read_text(source, MAX_FILE), source_name(source))
+_HDG_COMMENT = re.compile(r"^[-.OAVXoavx \t]*+;.*", re.MULTILINE)
+_ADDRESS = re.compile(r"https?:/|www\.", re.IGNORECASE)
 
 
-def parse_entries(text: str, name: str) -> list[Entry]:
-    puzzles = name.lower().endswith(".json") or text.lstrip().startswith(("[", "{")) or SCRIPT.search(text)
-    entries = parse_puzzles(text, name) if puzzles else parse_hdg(text, name)
+def read_entries(
+    source: Source, *, move: int | None = None, to_move: Side | None = None, boards: bool = False
+) -> list[Entry]:
+    """The diagrams of a file or a link, each with its own fault if it has one. A fault of the whole file is raised."""
+    name = source_name(source)
+    if os.path.exists(source) or not (links.LINK.fullmatch(name.strip()) or _ADDRESS.match(name)):
+        return parse_entries(read_text(source, MAX_FILE), name, move=move, to_move=to_move, boards=boards)
+    if not links.LINK.search(name):
+        raise InputError("is not a HexWorld or trmph link, and nothing is fetched; save the game as a file", name)
+    return parse_entries(name, name, move=move, to_move=to_move, boards=boards)
+
+
+def parse_entries(
+    text: str, name: str, *, move: int | None = None, to_move: Side | None = None, boards: bool = False
+) -> list[Entry]:
+    """`move` takes each game after that many moves, and `to_move` overrides the text.
+
+    A `.hdg` drawing has Blue to move. With `boards` it is read as a position in a game, and templates are skipped.
+    """
+    if move is not None and move < 0:
+        raise InputError(f"--move must be 0 or more, not {move}")
+    entries = _parse_shared(text, name, move)
+    is_shared = entries is not None
+    if entries is None:
+        puzzles = name.lower().endswith(".json") or text.lstrip().startswith(("[", "{")) or SCRIPT.search(text)
+        entries = parse_puzzles(text, name) if puzzles else parse_hdg(text, name)
+        if move is not None and any(entry.diagram for entry in entries):
+            raise InputError("holds drawings and no moves, so --move does not apply", name)
     if not entries:
         raise InputError("holds no diagram", name)
-    return entries
+    if boards:
+        entries = [_board_only(entry) for entry in entries]
+    return [_with_mover(entry, name, to_move, is_shared or boards) for entry in entries]
+
+
+def _parse_shared(text: str, name: str, move: int | None) -> list[Entry] | None:
+    """None unless the text is in a form that players share. What a `.hdg` comment quotes does not count."""
+    if text.lstrip().startswith("("):
+        return sgf.parse_sgf(text, name, move)
+    plain = _HDG_COMMENT.sub(";", text)
+    if wiki.TAG.search(plain):
+        return wiki.parse_wiki(text, name, move)
+    if name.lower().endswith(".json") or text.lstrip().startswith(("[", "{")) or SCRIPT.search(text):
+        return None
+    if sgf.OPENING.search(plain) or name.lower().endswith((".sgf", ".hsgf")):
+        return sgf.parse_sgf(text, name, move)
+    return links.parse_links(plain, name, move) or None
+
+
+def _board_only(entry: Entry) -> Entry:
+    if entry.diagram and not entry.diagram.is_board:
+        return replace(entry, diagram=None, skipped="it is not a whole board; `hexdive prove` takes templates")
+    return entry
+
+
+def _with_mover(entry: Entry, name: str, to_move: Side | None, in_game: bool) -> Entry:
+    diagram = entry.diagram
+    if diagram and not to_move and in_game and diagram.is_board and not entry.says_mover:
+        black, white = ("".join(diagram.rows).count(symbol) for symbol in "OX")
+        if not (to_move := mover_by_stones(black, white)):
+            cause = (
+                f"does not say who moves, and the stones ({black} Black, {white} White) do not settle it; "
+                "give --to-move black or --to-move white"
+            )
+            return replace(entry, diagram=None, error=InputError(cause, name, entry.line))
+    return replace(entry, diagram=replace(diagram, to_move=to_move), says_mover=True) if diagram and to_move else entry
+
+
+def diagrams_of(entries: list[Entry]) -> list[Diagram]:
+    """The first fault is raised, and what was skipped is left out."""
+    for entry in entries:
+        if entry.error:
+            raise entry.error
+    return [entry.diagram for entry in entries if entry.diagram]
 
 
 def parse_diagram(text: str, name: str = "diagram") -> Diagram:
@@ -30,10 +101,13 @@ def parse_diagram(text: str, name: str = "diagram") -> Diagram:
     entries = parse_hdg(text, name)
     if len(entries) != 1:
         raise InputError(f"holds {len(entries)} diagrams; expected one", name)
-    if entries[0].diagram is None:
-        raise entries[0].error or InputError("holds no diagram", name)
-    return entries[0].diagram
+    return diagrams_of(entries)[0]
 
 
 def templates() -> list[Diagram]:
-    return [entry.diagram for entry in read_entries(TEMPLATES) if entry.diagram]
+    """The classic templates that come with hexdive.
+
+    >>> [diagram.title for diagram in hexdive.hex.templates()[:3]]
+    ['Bridge', 'Second row to the edge', 'Ziggurat']
+    """
+    return diagrams_of(read_entries(TEMPLATES))

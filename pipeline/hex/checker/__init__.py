@@ -22,7 +22,16 @@ _ABOUT_A_CELL = {"wins": ("red", "red"), "loses": ("blue", "red"), "spare": ("re
 
 
 class ProofError(HexdiveError):
-    """A proof that does not hold."""
+    """A proof that does not hold.
+
+    >>> from pathlib import Path
+    >>> _ = Path("bad.proof").write_text("hexdive proof 1\\nto-move blue\\n")
+    >>> try:
+    ...     hexdive.hex.check_proof("bad.proof")
+    ... except hexdive.hex.ProofError as error:
+    ...     print(error.line)
+    3
+    """
 
     def __init__(self, cause: str, file: str, line: int) -> None:
         super().__init__(cause, file, line)

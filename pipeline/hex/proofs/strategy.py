@@ -1,5 +1,10 @@
 """Playing by a checked proof."""
 
+from collections.abc import Sequence
+
+from pipeline import values
+from pipeline.errors import InputError
+from pipeline.hex.board.names import cell_named
 from pipeline.hex.checker import Checked
 from pipeline.hex.checker.board import LOWER, UPPER, Cell, members
 from pipeline.hex.checker.rules import Fact
@@ -9,10 +14,23 @@ class Strategy:
     """The winner's side of one game: Red for a valid diagram, Blue for an invalid one.
 
     `claim` picks another of the proof's claims, such as ("wins", (1, 1)). To take a move back, start again and replay.
+    A cell is (row, column), or a name such as "b2".
+
+    >>> run = hexdive.prove()
+    >>> ziggurat = hexdive.hex.Strategy(hexdive.hex.check_proof(run.path / run.table().proof[2]))
+    >>> ziggurat.answer((1, 1)), ziggurat.won
+    ((1, 3), False)
     """
 
     def __init__(self, proof: Checked, claim: tuple[str, Cell | None] | None = None) -> None:
-        word, cell = claim or (proof.verdict, None)
+        if not isinstance(proof, Checked):
+            raise values.refusal("proof", "what check_proof returns", proof)
+        if not claim and proof.verdict == "unknown":
+            raise InputError("the proof settles only some moves, and not who wins")
+        word, named = values.as_type(claim or (proof.verdict, None), tuple[object, object], "claim")
+        cell = None if named is None else cell_named(named)
+        if (str(word), cell) not in proof.claims:
+            raise InputError(f"the proof makes no claim {claim!r}")
         self.first_move, fact = proof.claims[word, cell]  # already on the board
         self.side = fact.goal[0]
         self._board = proof.board
@@ -51,11 +69,12 @@ class Strategy:
             return bool(self._board.reach(UPPER, self._stones["red"] | self._board.stones) & LOWER)
         return not self._board.reach(UPPER, ~self._stones["blue"]) & LOWER
 
-    def answer(self, move: Cell | None) -> Cell | None:
+    def answer(self, move: Sequence[int] | str | None) -> Cell | None:
         """Play the opponent's move (None passes) and the reply, which is None only when the board is full."""
-        node = self._board.at.get(move, 0) & self._free if move else 0
-        if move and not node:
-            raise ValueError(f"{move[0]},{move[1]} is not an empty cell")
+        cell = None if move is None else cell_named(move)
+        node = self._board.at.get(cell, 0) & self._free if cell else 0
+        if cell and not node:
+            raise InputError(f"{move if isinstance(move, str) else f'{cell[0]},{cell[1]}'} is not an empty cell")
         self._stones["blue" if self.side == "red" else "red"] |= node
         reply = self._forced(node) & self._free or self._spare_move()
         self._stones[self.side] |= reply

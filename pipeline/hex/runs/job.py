@@ -79,7 +79,7 @@ def read_inputs(sources: Sequence[Source]) -> Inputs:
             continue
         inputs.errors += [entry.error for entry in entries if entry.error]
         inputs.skipped += [
-            f"{name}: skipped puzzle {entry.index}: {entry.skipped}" for entry in entries if entry.skipped
+            f"{name}: skipped {entry.kind} {entry.index}: {entry.skipped}" for entry in entries if entry.skipped
         ]
         if items := [Item(name, entry.index, entry.diagram) for entry in entries if entry.diagram]:
             inputs.files.append(items)

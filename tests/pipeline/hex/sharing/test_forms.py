@@ -1,0 +1,169 @@
+import json
+import random
+
+import numpy as np
+import pytest
+
+import hexdive
+from hexdive.hex import Diagram, parse, read
+from pipeline.errors import InputError
+from pipeline.hex.board.names import a1_cell, a1_name
+from pipeline.hex.board.sources import parse_entries, templates
+from tests.pipeline.hex.naive import Game, random_diagram
+
+
+def position(text, **flags):
+    [diagram] = parse(text, **flags)
+    return "/".join(diagram.rows), diagram.side_name(diagram.to_move)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(;FF[4]GM[11]SZ[3];AB[a2]AW[b2]PL[B])",
+        "A mail's head\n(;GaMe[11]SiZe[3]\n;Black[A2]C[a \\] and (;B[c3\\])](;W[b2])(;W[c1];B[c2]))",
+        "(;GM[11]SZ[3]AB[a1:b2]AW[c3];AE[a1][b1][c3]AW[bb])",
+        "(;GM[11]SZ[3];B[a2];W[swap-sides];W[b2];B[resign])",
+        "(;AP[HexGui:1.0.]GM[11]SZ[3];B[a2];W[swap-pieces];W[b2])",
+        "(;GM[11]SZ[3];B[a2];W[SWAP];W[b2])",
+        "(;FF[4]EV[hex.x]PB[[clan] one]PW[two :]]SZ[3];W[ab];B[bb];W[resign])",
+        "See https://hexworld.org/board/#3r9mnc1,a2:Sb2:rb.",
+        "https://hexworld.org/board/#3c1,a2b2,c3",
+        "http://www.trmph.com/hex/board#3,a2b2 1",
+        "#3,a2%3Ap%3Apb2",
+        '<hexboard size="3x3" contents="R 1:a2 B 2:b2 E *:c1 S red:all"/><!-- <hexboard/> -->',
+        "[[Puzzle]]: <HEXBOARD contents='R a1--a3 E a1 -:a3 B area(b1,b2,c1)-(b1 c1)' size=3x3></hexboard>",
+        "<hex>R3 C3 Q1 Va2 Hb2 Sc1</hex>",
+        "<hex>R3 C3 Ma2 Mb2</hex>",
+        "<hex>R3 C3 border labels play a2 b2</hex>",
+        "<hex>R3 C3 2:RB_</hex>",
+    ],
+)
+def test_one_position_in_every_form(text):
+    assert position(text) == position(text.replace("\n", "\r\n") + "\r\n") == (".../OX./...", "Black")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(;GM[11]SZ[3];B[b1];W[swap-pieces];B[b2])", (".../XO./...", "White")),
+        ("(;SZ[3];W[ba];B[swap];W[bb])", (".../XO./...", "White")),
+        ("#3,b1:sb2", (".../XO./...", "White")),
+        ("(;GM[11]SZ[2];B[b1];W[swap-pieces])", ("../X.", "Black")),
+        ("(;AP[HexGui:0.9.GIT]GM[11]SZ[2];B[b1];W[swap-pieces])", (".O/..", "White")),
+        ("(;GM[11]SZ[3:2];B[c1])", ("..O/...", "White")),
+        ("#3x2,c1", ("..O/...", "White")),
+        ('<hexboard size="2x3" contents="R c1"/>', ("..O/...", "White")),
+        ('Red to move. <hexboard size="2x3" contents="R c1"/>', ("..O/...", "Black")),
+    ],
+)
+def test_swaps_and_boards_that_are_not_square(text, expected):
+    assert position(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["(;GM[11]SZ[2];B[a1];W[b1];B[b2])", "#2,a1,b1b2", '<hexboard size="2x2" contents="R 1:a1 3:b2 B 2:b1"/>'],
+)
+def test_a_game_at_a_move(text):
+    assert [position(text, move=n) for n in (0, np.int64(2))] == [("../..", "Black"), ("OX/..", "Black")]
+    assert position(text, move=3, to_move="BLACK") == ("OX/.O", "Black")
+    with pytest.raises(InputError, match="ends at move 3"):
+        parse(text, move=4)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("(;GM[11]SZ[3]\n;B[a1]\n;W[a1])", "line 3: a1 is played when it already"),
+        ("(;GM[11]SZ[3];B[d1])", "d1 is off the board, which ends at c3"),
+        ("(;GM[1]SZ[9];B[aa])", "another game"),
+        ("(;SZ[9];B[aa])", "as in Go"),
+        ("(;GM[11]SZ[3];B[a1]W[a2])", "both a B and a W"),
+        ("(;GM[11]SZ[3];B[a1]", "cut short"),
+        ("(;GM[11]\nC[open", "line 2: an SGF value has no closing"),
+        ("(;GM[11]SZ[21])", "limit of 400"),
+        ("(;GM[11]SZ[9999])", "1 to 64"),
+        ("(;GM[11]SZ[3]AB[a1][a2])", "give --to-move"),
+        ("#3,a1b", "move 2: 'b' is not a cell"),
+        ('\n<hexboard size="3x3" contents="R a1', "line 2: the tag is never closed"),
+        ('<hexboard contents="R a1"/>', "needs its rows"),
+        ('<hexboard size="3x3" visible="area(a1,c3,a3)"/>', "straight line"),
+        ('<hexboard size="3x3" visible="' + "(" * 999 + '"/>', "nested deeper"),
+        ("<hex>R3 C3 Za1</hex>", "not a <hex> command"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_faults_are_named(text, message):
+    with pytest.raises(InputError, match=message):
+        parse(text)
+
+
+def test_a_page_gives_all_its_templates():
+    page = """== Ziggurat ==
+<hexboard size="3x4" coords="none" edges="bottom" visible="area(c1,d1,d3,a3)" contents="R c1"/>
+== Others ==
+<hexboard size="4x3" edges="right" visible="-a1 -a2 -b1" contents="B a3"/>
+<hexboard size="3x2" edges="none" visible="b1 a2 b2 a3" contents="R b1 a3"/>
+<hexboard size="3x2" edges="none" contents="R b1"/>
+<hexboard size="2x2" edges="bottom" contents="R z9"/>
+<hexboard size="3x3" edges="bottom" contents="R a1 arrow(12):c2 B 1:b3"/>
+"""
+    first, turned, bridge, skipped, bad, marked = parse_entries(page, "page")
+    assert first.diagram == turned.diagram == templates()[2] and bridge.diagram == templates()[0]
+    assert (first.diagram.title, bridge.heading, first.diagram.to_move) == ("Ziggurat", "Others", "blue")
+    assert "what is to be joined" in skipped.skipped and bad.error.line == 7
+    assert (marked.diagram.rows, marked.diagram.to_move) == (("O..", "..A", ".X."), "red")
+
+
+def test_what_is_written_reads_back():
+    rng = random.Random(1)
+    for _ in range(300):
+        rows = ["".join(rng.choices(".OX", k=4)) for _ in range(rng.randint(1, 5))]
+        shape = Diagram(rows, True, True) if rng.random() < 0.3 else random_diagram(rng)
+        diagram = Diagram(shape.rows, shape.top, shape.bottom, "a ]\\ <hex> = [[b]]", rng.choice(["red", "blue"]))
+        for form in ("hdg", "wiki", *["sgf"] * diagram.is_board):
+            [back] = parse(diagram.to_text(form))
+            assert (back, back.to_move, back.title) == (diagram, diagram.to_move, diagram.title), diagram.to_text(form)
+    with pytest.raises(InputError, match="only whole boards"):
+        templates()[0].to_text("sgf")
+
+
+def test_a_comment_does_not_change_a_drawings_form():
+    text = "; Bridges:\n\n; https://hexworld.org/board/#3,a1 (;B[a1]) <hex>\n  A ; #3,a1\n.   .\n  V\n"
+    [entry] = parse_entries(text, "a.txt")
+    assert (entry.diagram, entry.heading) == (templates()[0], "Bridges")
+
+
+def test_names():
+    assert [a1_name(cell) for cell in ((1, 2), (9, 25), (0, 26))] == ["c2", "z10", "aa1"]
+    assert all(a1_cell(a1_name((r, c))) == (r, c) for r in range(64) for c in range(64))
+
+
+def test_the_front_door_refuses_what_is_wrong():
+    calls = [
+        lambda: read(3),
+        lambda: read("https://littlegolem.net/jsp/game/game.jsp?gid=1"),
+        lambda: parse(b"#3,a1"),
+        lambda: parse("#3,a1", move=-1),
+        lambda: parse("#3,a1", to_move="green"),
+        lambda: Diagram("...", True, True),
+        lambda: Diagram([1], True, True),
+        lambda: Diagram(["."], "yes", True),
+        lambda: templates()[0].to_text("png"),
+        lambda: hexdive.hex.check_proof(None),
+        lambda: hexdive.hex.Strategy("a.proof"),
+    ]
+    for call in calls:
+        with pytest.raises(hexdive.InputError):
+            call()
+    assert templates()[0]._repr_html_().startswith("<svg")
+
+
+def test_the_reference_positions(shared_data):
+    folder = shared_data / "hex/positions"
+    for answer in json.loads((folder / "answers.json").read_text()):
+        [board] = read(folder / answer["file"])
+        assert board.side_name(board.to_move).lower() == answer["to_move"]
+        assert Game(board).red_wins(board.to_move) == (answer["winner"] == "black")
+    assert [Game(template).red_wins("blue") for template in read(folder / "templates.wiki")] == [True, False]
