@@ -71,9 +71,9 @@ class Crew:
 
     @functools.cached_property
     def _pickled(self) -> bytes:
-        from joblib.externals.loky.backend.reduction import dumps
+        import cloudpickle
 
-        return bytes(dumps(self._job))
+        return cloudpickle.dumps(self._job)
 
     def _thread(self, work: Callable[[], None]) -> threading.Thread:
         def guarded() -> None:

@@ -1,22 +1,28 @@
 """Worker processes that can be killed one at a time, and that leave nothing behind.
 
-They are started by joblib's loky, each with a pipe of its own. In a shared pool, one death would abort every worker's
-chunk and hide whose fault it was.
+Each has a loky executor to itself. In a shared one, a death would abort every chunk and hide whose fault it was.
 """
 
 import contextlib
 import logging
+import multiprocessing.resource_tracker
 import os
+import pickle
 import queue
 import re
+import resource
+import runpy
 import signal
 import sys
+import tempfile
 import threading
 import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pipeline.batch.backends.plan import ATTEMPTS
@@ -25,8 +31,14 @@ from pipeline.errors import HexdiveError
 
 TAG = "HEXDIVE_WORKER"  # inherited, so that a worker's descendants can be found after it has died
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
-_process_table = threading.Lock()  # multiprocessing's record of its children is not safe across threads
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"),
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # a search table is no leak
+    "PYTHONFAULTHANDLER": os.environ.get("PYTHONFAULTHANDLER", ""),  # the parent reports a crash
+}
+_FILES_A_WORKER = 10
+_starting = threading.Lock()
+_replies: Connection  # in a worker
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,13 +50,13 @@ class WorkerDied(HexdiveError):
 
 def usable_cpus() -> int:
     """The CPUs that this process may use, by its affinity, its cgroup and its Slurm allocation."""
-    import joblib
+    import loky
 
     def slurm(name: str) -> int:
         number = re.match(r"[0-9]+", os.environ.get(f"SLURM_{name}", ""))
         return int(number[0]) if number else 0
 
-    cpus = int(joblib.cpu_count())
+    cpus = int(loky.cpu_count())
     # Under srun with no --cpus-per-task, a task has one CPU, whatever the node's other tasks have.
     allotted = slurm("CPUS_PER_TASK") or (1 if slurm("STEP_NUM_TASKS") > 1 else slurm("CPUS_ON_NODE"))
     return min(cpus, allotted or cpus)
@@ -71,49 +83,49 @@ def kill_tagged(tag: str) -> None:
         time.sleep(0.01)
 
 
-def become_worker(parent: int) -> None:
+def become_worker(parent: int, replies: Connection) -> None:
     """Leave Ctrl-C and messages to the parent, and die with it."""
+    global _replies
+    _replies = replies
 
     def watch() -> None:
-        import psutil
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        kill_tagged(os.environ[TAG])
+        os._exit(0)
 
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.2)
-        _leave()
-
-    with contextlib.suppress(ValueError):  # not the main thread
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     logging.getLogger("hexdive.compile").disabled = True
     threading.Thread(target=watch, daemon=True).start()
-
-
-def _leave() -> None:
-    kill_tagged(os.environ[TAG])
-    os._exit(0)
-
-
-def _serve(pipe: Any, parent: int) -> None:
-    from joblib.externals.loky.backend.reduction import dumps, loads
-
-    become_worker(parent)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     skip_pandas()
-    with contextlib.suppress(EOFError, OSError):
-        while True:
-            request = pipe.recv_bytes()
-            try:
-                function, args = loads(request)
-                reply = dumps((function(*args), None))
-            except Exception as error:
-                try:
-                    loads(reply := dumps((None, error)))
-                except Exception:
-                    reply = dumps((None, RuntimeError(f"{type(error).__name__}: {error}")))
-            sys.stdout.flush()
-            pipe.send_bytes(reply)
-    _leave()
+
+
+def _answer(request: bytes) -> int:
+    """The reply goes in a nameless file, as loky waits for ever for a long one that a kill has cut short."""
+    import cloudpickle
+
+    function, args = pickle.loads(request)
+    reply = cloudpickle.dumps(function(*args))
+    sys.stdout.flush()
+    with open(_replies.fileno(), "wb", closefd=False) as file:
+        file.seek(0)
+        return file.write(reply)
+
+
+@contextlib.contextmanager
+def _quiet_start() -> Iterator[None]:
+    """Processes that start in this block neither hear Ctrl-C nor warn of the semaphores that a kill leaves them."""
+    before = os.environ.get("PYTHONWARNINGS")
+    os.environ["PYTHONWARNINGS"] = f"{before or ''},ignore:resource_tracker".lstrip(",")
+    multiprocessing.resource_tracker.ensure_running()  # later, it would lift the mask
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        del os.environ["PYTHONWARNINGS"]
+        os.environ.update({"PYTHONWARNINGS": before} if before else {})
 
 
 class Worker:
@@ -121,75 +133,52 @@ class Worker:
 
     def __init__(self, tag: str) -> None:
         self._tag = f"{tag}{uuid.uuid4().hex[:8]}/"
-        self._process: Any = None
-        self._pipe: Any = None
-        self._closed = False
-        self.used = False
+        self._executor: Any = None
+        self._closed = self.used = False
 
     @property
     def running(self) -> bool:
-        return self._process is not None
+        return self._executor is not None
 
     def call(self, function: Callable[..., R], *args: Any) -> R:
-        from joblib.externals.loky.backend.reduction import dumps, loads
+        import cloudpickle
 
-        request = dumps((function, args))
-        self._start()
+        request = cloudpickle.dumps((function, args))
         try:
-            self._pipe.send_bytes(request)
-            reply = self._pipe.recv_bytes()
-        except (EOFError, OSError):
-            self._pipe.close()
-            status = self._reap()
-            if not self._closed:
-                kill_tagged(self._tag)
-            cause = signal.strsignal(-status) if status and status < 0 else f"exit status {status}"
-            raise WorkerDied(f"the worker died ({cause})") from None
-        result, error = loads(reply)
-        if error is not None:
-            raise error
-        return result
-
-    def _start(self) -> None:
-        import multiprocessing.resource_tracker
-
-        from joblib.externals.loky.backend import get_context, resource_tracker
-
-        with _process_table:
+            size = self._submit(request).result()
+        except RuntimeError as error:
             if self._closed:
-                raise WorkerDied("the worker was stopped")
-            if self._process is not None:
-                return
-            # A Ctrl-C must not reach the child before it can ignore it. Starting a tracker would lift the mask.
-            resource_tracker.ensure_running()
-            multiprocessing.resource_tracker.ensure_running()
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            context = get_context("loky")
-            self._pipe, theirs = context.Pipe()
-            self.used = True
-            try:
-                process = context.Process(target=_serve, args=(theirs, os.getpid()), env=_ONE_THREAD | {TAG: self._tag})
-                process.start()
-                self._process = process
-            except BrokenPipeError:
-                raise WorkerDied("the worker died as it started") from None
-            finally:
-                theirs.close()
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+                raise WorkerDied("the worker was stopped") from None
+            if not isinstance(error, BrokenExecutor):
+                raise
+            self._executor = None
+            kill_tagged(self._tag)
+            status = int(code[1]) if (code := re.search(r"\((-?[0-9]+)\)\}", str(error))) else 1
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            raise WorkerDied(f"the worker died ({cause})") from None
+        return pickle.loads(os.pread(self._replies.fileno(), size, 0))
 
-    def _reap(self) -> int | None:
-        with _process_table:
-            process, self._process = self._process, None
-            if process is None:
-                return None
-            if process.exitcode is None:
-                os.kill(process.pid, signal.SIGKILL)
-            process.join()
-            return process.exitcode
+    def _submit(self, request: bytes) -> Future[int]:
+        import loky
+
+        with _starting:
+            if self._closed:
+                raise BrokenExecutor
+            if self._executor:
+                return self._executor.submit(_answer, request)
+            with tempfile.TemporaryFile() as file:
+                self._replies, self.used = Connection(os.dup(file.fileno())), True
+            given = {"parent": os.getpid(), "replies": self._replies, "with_jobs": "jobs.shell" in sys.modules}
+            start = {"initializer": runpy.run_path, "initargs": (str(Path(__file__).with_name("boot.py")), given)}
+            with _quiet_start():
+                self._executor = loky.ProcessPoolExecutor(1, env=_ENVIRONMENT | {TAG: self._tag}, **start)
+                return self._executor.submit(_answer, request)
 
     def close(self) -> None:
-        self._closed = True
-        self._reap()
+        with _starting:
+            self._closed, executor, self._executor = True, self._executor, None
+        if executor:
+            executor.shutdown(wait=False, kill_workers=True)
 
 
 class Workers:
@@ -216,6 +205,9 @@ class Workers:
     def hire(self) -> Worker:
         worker = Worker(self._tag)
         self._all.append(worker)
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < allowed < (needed := 128 + _FILES_A_WORKER * len(self._all)):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (needed if most < 0 else min(needed, most), most))
         if self._closed:
             worker.close()
         return worker

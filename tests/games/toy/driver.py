@@ -57,7 +57,7 @@ class Driver:
     def finish(self, process, status=0):
         out, err = process.communicate(timeout=900)
         assert process.returncode == status, out + err
-        assert "Traceback" not in err, err
+        assert "Traceback" not in out + err and "Warning" not in err, out + err
         return out + err
 
     def run(self, *flags, status=0, **toy):

@@ -1,10 +1,14 @@
 import os
 import signal
+import sys
+import threading
+import time
 
 import psutil
 import pytest
 
-from pipeline.batch.backends.workers import Workers, usable_cpus
+from pipeline.batch.backends.workers import WorkerDied, Workers, usable_cpus
+from tests.games.toy.driver import assert_whole, wait_for
 
 
 def test_map_keeps_order_outlives_a_kill_and_passes_errors_on(tmp_path):
@@ -19,7 +23,36 @@ def test_map_keeps_order_outlives_a_kill_and_passes_errors_on(tmp_path):
         with pytest.raises(ZeroDivisionError):
             list(workers.map(lambda number: 1 / number, [0]))
     assert squares == tuple(number * number for number in range(20))
-    assert not any(map(psutil.pid_exists, pids))
+    wait_for(lambda: not any(map(psutil.pid_exists, pids)))
+
+
+def test_a_kill_in_the_middle_of_a_long_reply_is_only_a_death():
+    def answer(delay):
+        threading.Timer(delay, os.kill, (os.getpid(), signal.SIGKILL)).start()
+        return bytes(100_000_000)
+
+    with Workers() as workers, pytest.raises(WorkerDied, match="Killed"):
+        worker = workers.hire()
+        assert worker.call(bytes, 1 << 20) == bytes(1 << 20)
+        worker.call(answer, 0.05)
+        worker.call(time.sleep, 60)
+
+
+def test_workers_start_beside_a_user_s_files_of_our_names_and_run_a_script_s_own_job(toy):
+    for name in ("pipeline", "jobs", "kernels"):
+        (toy.folder / f"{name}.py").write_text("MINE = 3\n")
+    (toy.folder / "script.py").write_text(
+        "import hexdive\n"
+        "from pipeline.batch import Options, run_batch\n"
+        "from tests.games.toy.job import Toy\n"
+        "class Mine(Toy):\n"
+        "    def prepare(self):\n"
+        "        import jobs, kernels.rng\n"
+        "        assert jobs.MINE == 3\n"
+        "run_batch(Mine(isolate=True), Options(out='run', jobs=1))\n"
+    )
+    assert toy.finish(toy.spawn(sys.executable, "script.py")) == ""
+    assert_whole(toy.folder / "run", 100)
 
 
 @pytest.mark.parametrize("given", [{"CPUS_PER_TASK": 1}, {"CPUS_ON_NODE": 1}, {"CPUS_ON_NODE": 8, "STEP_NUM_TASKS": 8}])

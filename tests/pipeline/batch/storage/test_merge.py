@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline.batch import Options, Run, run_batch
-from pipeline.batch.storage.check import verify
+from pipeline.batch.storage.check import check_storage
 from pipeline.batch.storage.folder import open_run
 from pipeline.batch.storage.manifest import Manifest
 from pipeline.batch.storage.merge import compact, count_files, merge
@@ -57,7 +57,7 @@ def assert_sound(folder):
     if any(folder.glob("games/*")):
         games = pq.read_table(folder / "games")["game"].to_pylist()
         assert len(games) == len(set(games))
-        verify(Run(folder), pytest.fail)
+        check_storage(Run(folder), pytest.fail)
 
 
 def survives_a_kill_at_every_step(prepare, work):
