@@ -4,15 +4,16 @@ import asyncio
 import contextlib
 import functools
 import hashlib
+import importlib
 import logging
+import pickle
 import threading
-from concurrent.futures import CancelledError, wait
+import uuid
+from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
 
 import distributed
-from joblib._dask import DaskDistributedBackend
-from joblib.parallel import BatchedCalls, delayed
 
 import kernels
 from pipeline import __version__
@@ -32,7 +33,7 @@ _LOOPBACK = "127.0.0.1"
 
 
 class DaskCrew(Crew):
-    """Drives joblib's Dask back end a chunk at a time, as `Parallel` never hears of a task that Dask gave up on."""
+    """Submits each chunk as a task."""
 
     def __init__(self, job: Job, plan: Plan, options: Options) -> None:
         super().__init__(job, plan, options)
@@ -49,9 +50,6 @@ class DaskCrew(Crew):
     def _start(self) -> None:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._client = self._connect(self._options.scheduler or self._start_cluster())
-        self._backend = DaskDistributedBackend(client=self._client)
-        self._backend.start_call()
-        self._connections.callback(self._backend.stop_call)
         threads = polls = 0
         while not self._plan.finished:
             try:
@@ -98,24 +96,27 @@ class DaskCrew(Crew):
             pass
 
     def _submit(self, chunk: Chunk, pickled: bytes | None) -> Any:
-        call = delayed(_play_chunk)(_code_version(), self._name, chunk, pickled)
-        future = self._backend.submit(BatchedCalls([call], (None, None)), callback=lambda _: None)
-        while not self._stopped.is_set():
-            if not wait([future], _POLL_SECONDS).done:
-                continue
-            try:
-                result = future.result()
-                if isinstance(result, BaseException):
-                    raise WorkerDied("Dask cancelled the task")
-                return self._backend.retrieve_result_callback(result)[0]
-            except distributed.KilledWorker:
-                raise WorkerDied("its Dask workers died") from None
-            except HexdiveError:
-                raise
-            except Exception as error:
-                advice = "the scheduler and every worker need this hexdive installed"
-                raise HexdiveError(f"Dask could not run the job ({type(error).__name__}: {error}); {advice}") from None
-        raise WorkerDied("the run was stopped")
+        def task(request: bytes) -> bytes:  # sent whole, so that the scheduler needs no hexdive
+            importlib.import_module("hexdive")  # which finds our packages even beside a user's pipeline.py
+            return pickle.dumps(pickle.loads(request)())
+
+        request = pickle.dumps(functools.partial(_play_chunk, _code_version(), self._name, chunk, pickled))
+        future, done = self._client.submit(task, request, key=f"hexdive-{uuid.uuid4().hex}"), threading.Event()
+        future.add_done_callback(lambda _: done.set())
+        try:
+            while not done.wait(_POLL_SECONDS):
+                if self._stopped.is_set():
+                    raise WorkerDied("the run was stopped")
+            return pickle.loads(future.result())
+        except (distributed.KilledWorker, CancelledError):
+            raise WorkerDied("Dask lost or cancelled the task") from None
+        except HexdiveError:
+            raise
+        except Exception as error:
+            advice = "every worker needs this hexdive installed"
+            raise HexdiveError(f"Dask could not run the job ({type(error).__name__}: {error}); {advice}") from None
+        finally:
+            future.release()
 
 
 def _run_dask_worker(address: str) -> None:
