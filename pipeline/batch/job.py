@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
 
 from pipeline.batch.numbers import Numbers
+
+ENDLESS = 10**12  # a job with a stopper that wants this many has no set end
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,9 @@ class Job(ABC):
     seed: int | None
     limit: float = 0.0  # a row that was given up under a lower limit is played again
     isolate: bool = False  # never play in the parent process
+    memory_mb: int = 500  # the most that one worker and its children need; Slurm is asked for it
+    chunk_seconds: float = 0.5  # how long a chunk is meant to take
+    solo_seconds: float = 0.0  # how long the parent plays alone before it thinks of workers
     stop_flag: str = "--sprt"  # the flag that asks for `stopper`, for messages
 
     @abstractmethod
@@ -88,6 +94,13 @@ class Job(ABC):
 
     @abstractmethod
     def wanted(self) -> Numbers: ...
+
+    def kept_files(self) -> Mapping[str, bytes]:
+        """Files for the run to keep, by their paths inside it. They are in place before any play."""
+        return {}
+
+    def opened(self, folder: Path) -> None:  # noqa: B027
+        """Told the run's folder, as an absolute path, before any play. A Dask worker may be unable to reach it."""
 
     def prepare(self) -> None:  # noqa: B027
         """Compile or load the kernels. Runs in the parent before any worker starts, and then in each worker."""

@@ -17,7 +17,7 @@ from pipeline.batch.backends.play import Outcome
 from pipeline.batch.backends.workers import Worker, WorkerDied, Workers, usable_cpus
 from pipeline.batch.job import Job
 from pipeline.batch.options import Options
-from pipeline.errors import HexdiveError, InputError
+from pipeline.errors import HexdiveError
 
 _TICK_SECONDS = 0.1
 _WORTH_A_POOL_SECONDS = 1.0  # about what starting a worker takes
@@ -98,6 +98,8 @@ class Crew:
         except WorkerDied as death:
             outcome = Outcome(seconds=time.monotonic() - started + _WORTH_A_POOL_SECONDS, failure=str(death))
         self._deliver(outcome)  # before the report, or the plan could look finished with rows still on their way
+        if outcome.refusal:
+            raise outcome.refusal
         self._plan.report(chunk, outcome.played, outcome.seconds, outcome.failure)
         if self._plan.finished:
             self._deliver(None)
@@ -131,6 +133,7 @@ class LocalCrew(Crew):
             self._parent_done.set()
         else:
             self._thread(self._play_here)
+            self._parent_done.wait(self._job.solo_seconds)
             while not self._stopped.wait(_TICK_SECONDS) and self._plan.seconds_left < _WORTH_A_POOL_SECONDS:
                 pass
         if not self._plan.finished:
@@ -139,7 +142,7 @@ class LocalCrew(Crew):
                 self._thread(functools.partial(self._play_there, self._workers.hire(), relieves=place == 0))
 
     def _play_here(self) -> None:
-        fatal = (InputError, BrokenPipeError) if self._options.verbose else (InputError,)  # as in `-v | head`
+        fatal = (BrokenPipeError,) if self._options.verbose else ()  # as in `-v | head`
         while not self._relieved.is_set() and self._play_next(lambda chunk: play.play(self._job, chunk, fatal)):
             pass
         self._parent_done.set()

@@ -11,9 +11,8 @@ import pyarrow as pa
 
 from pipeline.batch.backends.crew import Crew, LocalCrew
 from pipeline.batch.backends.plan import MAX_CHUNK, Plan, share
-from pipeline.batch.backends.play import Outcome
 from pipeline.batch.backends.progress import Progress
-from pipeline.batch.job import Job
+from pipeline.batch.job import ENDLESS, Job
 from pipeline.batch.numbers import Numbers
 from pipeline.batch.options import Options, with_flags
 from pipeline.batch.storage import manifest as manifests
@@ -70,10 +69,13 @@ def run_batch(job: Job, options: Options | None = None) -> Run:
     asked = Manifest.of(job, command_line(options.command))
     run = open_run(Path(options.out) if options.out else default_folder(asked), asked)
     wanted = share(asked.wanted, *options.shard, run.layout.block) if options.shard else asked.wanted
+    job.opened(run.path.resolve())
     with writing(run.path):
-        Store(run).settle(everyone=True)
+        store = Store(run)
+        store.keep_files(job.kept_files())
+        store.settle(everyone=True)
         failed = play_all(job, options, run, wanted)
-    run = Run(run.path)
+    run = run.reopened()
     if failed:
         lines = [f"  {run.layout.unit} {numbers}: {cause}" for cause, numbers in list(failed.items())[:_CAUSES_SHOWN]]
         lost = Numbers.union(failed.values())
@@ -124,12 +126,14 @@ class _Share:
         self._done = 0
         needs = survey(self._store, self._wanted, self._job.limit, self._admit)
         self._repairs = needs.repairs
-        plan = Plan(needs.rows | needs.repairs, largest=1 if self._options.verbose else MAX_CHUNK)
+        self._total = None if rule and len(self._wanted) >= ENDLESS else len(self._wanted)
+        todo = needs.repairs if self._decided else needs.rows | needs.repairs
+        plan = Plan(todo, 1 if self._options.verbose else MAX_CHUNK, self._job.chunk_seconds)
         if self._done and self._options.progress:
-            left = "nothing is left to play" if plan.finished or self._decided else "carrying on"
-            held = f"{self._done:,} of {len(self._wanted):,} {layout.unit}"
+            left = "nothing is left to play" if plan.finished else "carrying on"
+            held = f"{self._done:,}{f' of {self._total:,}' if self._total else ''} {layout.unit}"
             messages.print(printable(f"{self._run.path} already holds {held}; {left}."))
-        if not (plan.finished or self._decided or self._options.out_of_time):
+        if not (plan.finished or self._options.out_of_time):
             self._play(crew(self._job, plan, self._options))
         if self._order and self._order.last is not None:
             self._stop_after(self._order.last)
@@ -151,14 +155,17 @@ class _Share:
     def _play(self, crew: Crew) -> None:
         crew.prepare()
         layout, intake = self._run.layout, Intake(self._store)
-        progress = Progress(len(self._wanted), self._done, layout.unit, self._tally, self._shown)
+        progress = Progress(self._total, self._done, layout.unit, self._tally, self._shown)
+        mending = self._decided  # then the plan holds only lost records
         try:
             with progress, contextlib.closing(crew):
                 for outcome in crew.outcomes():
                     if outcome is not None and outcome.main is not None:
                         new = select(outcome.main, ~self._repairs.holds(column(outcome.main, layout.key)))
-                        intake.add(dataclasses.replace(outcome, main=self._admit(new)))
-                    if self._decided or self._options.out_of_time:
+                        main = self._admit(new)
+                        best = self._order.release_records(outcome.best) if self._order else outcome.best
+                        intake.add(dataclasses.replace(outcome, main=main, best=best))
+                    if (self._decided and not mending) or self._options.out_of_time:
                         break
                     intake.write_if_due()
                     progress.show(self._done)
@@ -168,8 +175,8 @@ class _Share:
             if not isinstance(error, KeyboardInterrupt):
                 crew.join()
             raise
-        if self._order and not self._options.out_of_time:  # rows behind a game that failed
-            intake.add(Outcome(main=self._order.held))
+        if self._order and not self._options.out_of_time:
+            intake.add(self._order.rest())
         intake.write(wait=True)
         crew.join()
 

@@ -3,9 +3,9 @@
 import threading
 from dataclasses import dataclass
 
+from pipeline.batch.job import Job
 from pipeline.batch.numbers import Numbers
 
-CHUNK_SECONDS = 0.5
 MAX_CHUNK = 1 << 15
 ATTEMPTS = 3
 
@@ -33,15 +33,15 @@ def share(wanted: Numbers, index: int, count: int, block: int) -> Numbers:
 @dataclass(frozen=True)
 class Chunk:
     numbers: Numbers
-    seconds: float = CHUNK_SECONDS  # how long it is meant to take
+    seconds: float = Job.chunk_seconds  # how long it is meant to take
     failures: int = 0
 
 
 class Plan:
     """Hands chunks to any number of threads, lowest numbers first, sized by how long play has been taking."""
 
-    def __init__(self, todo: Numbers, largest: int = MAX_CHUNK) -> None:
-        self.total, self.width = len(todo), 1
+    def __init__(self, todo: Numbers, largest: int = MAX_CHUNK, seconds: float = Job.chunk_seconds) -> None:
+        self.total, self.width, self.seconds = len(todo), 1, seconds
         self.failed: dict[str, Numbers] = {}  # what was given up, by cause
         self._todo, self._largest = todo, largest
         self._retries: list[Chunk] = []
@@ -63,7 +63,7 @@ class Plan:
 
     @property
     def _chunk_seconds(self) -> float:
-        return max(CHUNK_SECONDS, self.width / _CHUNKS_A_SECOND)
+        return max(self.seconds, self.width / _CHUNKS_A_SECOND)
 
     def close(self) -> None:
         with self._changed:

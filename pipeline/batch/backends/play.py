@@ -35,10 +35,11 @@ class Outcome:
     played: Numbers = field(default_factory=Numbers)
     seconds: float = 0.0
     failure: str | None = None
+    refusal: InputError | None = None  # the user's fault, which another attempt would not mend
     hardware: str | None = None
 
 
-def play(job: Job, chunk: Chunk, fatal: tuple[type[Exception], ...] = (InputError,)) -> Outcome:
+def play(job: Job, chunk: Chunk, fatal: tuple[type[Exception], ...] = ()) -> Outcome:
     """Play until the chunk is done or its time is up, so that a stretch of slow games is shared out and stored."""
     layout, outcome, started = job.layout, Outcome(hardware=_hardware()), time.monotonic()
     main, best = [], []
@@ -61,6 +62,8 @@ def play(job: Job, chunk: Chunk, fatal: tuple[type[Exception], ...] = (InputErro
             raise ValueError("play gave no rows")
     except fatal:
         raise
+    except InputError as error:
+        outcome.refusal = InputError(error.cause, error.file, error.line)
     except Exception as error:
         outcome.failure = _describe(error)
     outcome.main, outcome.best = (pa.concat_tables(parts).combine_chunks() if parts else None for parts in (main, best))

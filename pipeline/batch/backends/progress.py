@@ -13,7 +13,7 @@ _LINE_SECONDS = (5.0, 600.0)
 
 
 class Progress:
-    def __init__(self, total: int, done: int, unit: str, tally: Tally | None, shown: bool) -> None:
+    def __init__(self, total: int | None, done: int, unit: str, tally: Tally | None, shown: bool) -> None:
         self._total, self._before, self._unit, self._tally, self._shown = total, done, unit, tally, shown
         self._started = time.monotonic()
         self._bar = messages.is_jupyter or (messages.is_terminal and not messages.is_dumb_terminal)
@@ -33,8 +33,9 @@ class Progress:
         elapsed = time.monotonic() - self._started
         if not self._shown or elapsed < self._due:
             return
-        count = f"{done:,}/{self._total:,} {self._unit}, {timedelta(seconds=round(elapsed))}"
-        if done > self._before:
+        count = f"{done:,}/{self._total:,}" if self._total else f"{done:,}"
+        count += f" {self._unit}, {timedelta(seconds=round(elapsed))}"
+        if self._total and done > self._before:
             left = elapsed * max(self._total - done, 0) / (done - self._before)
             count += f", {timedelta(seconds=round(min(left, 1e9)))} left"
         note = printable(note or (self._tally.line() if self._tally and done else ""))
@@ -49,7 +50,8 @@ class Progress:
         """Rich's live display would need ipywidgets."""
         from IPython.display import display
 
-        bar = f'<progress value="{done}" max="{self._total}"></progress> {html.escape(f"{count} {note}")}'
+        extent = f' value="{done}" max="{self._total}"' if self._total else ""
+        bar = f"<progress{extent}></progress> {html.escape(f'{count} {note}')}"
         if self._live is None:
             self._live = display({"text/html": bar}, raw=True, display_id=True)
         else:

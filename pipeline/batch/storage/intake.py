@@ -40,7 +40,7 @@ class Intake:
     def write_if_due(self) -> None:
         now = time.monotonic()
         interval = min(max((self._written - self._started) / 5, _WRITE_SECONDS[0]), _WRITE_SECONDS[1])
-        if self._main and (now - self._written > interval or self._bytes > _WRITE_BYTES):
+        if (self._main or self._best) and (now - self._written > interval or self._bytes > _WRITE_BYTES):
             self.write(wait=False)
 
     def write(self, wait: bool) -> None:
@@ -56,6 +56,7 @@ class InOrder:
     def __init__(self, rule: Callable[[pa.Table], int | None], wanted: Numbers, key: str, schema: pa.Schema) -> None:
         self.last: int | None = None
         self.held = pa.Table.from_batches([], schema)
+        self._records: pa.Table | None = None
         self._rule, self._awaited, self._key = rule, wanted, key
 
     def release(self, rows: pa.Table) -> pa.Table:
@@ -70,3 +71,18 @@ class InOrder:
             self.last, self.held = last, held.slice(0, 0)
             return select(ready, column(ready, self._key) <= last)
         return ready
+
+    def release_records(self, records: pa.Table | None) -> pa.Table | None:
+        """The same for records, after their games. That of a game past the last would push out one of the best."""
+        parts = [part for part in (self._records, records) if part is not None]
+        if not parts:
+            return None
+        held = pa.concat_tables(parts)
+        end = self.last + 1 if self.last is not None else self._awaited.first if self._awaited else 1 << 62
+        ready = column(held, self._key) < end
+        self._records = select(held, ~ready)
+        return select(held, ready)
+
+    def rest(self) -> Outcome:
+        """What still waits, behind a game that failed."""
+        return Outcome(main=self.held, best=self._records) if self.last is None else Outcome()

@@ -38,6 +38,13 @@ class Run:
         }
         self.main = self.tables[self.layout.name]
 
+    def reopened(self) -> "Run":
+        """The run as it stands now. Files that have not changed need not be opened again."""
+        run = Run(self.path)
+        if (run.manifest.digest, run.layout) == (self.manifest.digest, self.layout):
+            run.tables, run.main = self.tables, self.main
+        return run
+
     @functools.cached_property
     def done(self) -> Numbers:
         return self.stored()

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from pipeline.batch.digests import keep_digest
 from pipeline.batch.numbers import Numbers
 from pipeline.batch.storage import atomic
 from pipeline.batch.storage.manifest import Damaged
@@ -52,6 +53,12 @@ class Store:
     def put_files(self, files: Mapping[str, bytes]) -> None:
         for name, content in files.items():
             atomic.write(self.run.path, self.run.file(name), content)
+
+    def keep_files(self, files: Mapping[str, bytes]) -> None:
+        """Write those that are absent or differ."""
+        for name, content in files.items():
+            if not (path := self.run.file(name)).is_file() or path.read_bytes() != content:
+                atomic.write(self.run.path, path, content)
 
     def _put_piece(self, table: Table, stem: str, rows: pa.Table) -> None:
         if len(rows):
@@ -107,6 +114,8 @@ class Store:
         if len(rows) or len(old[0]):
             groups = self._arrange(stem, old, rows) if table is self.run.main else [rows]
             turn.replace(table.path(stem), table.encode(groups))
+            if table is self.run.main:
+                keep_digest(self.run, stem, rows)
         for piece in folded:
             piece.unlink(missing_ok=True)
 
@@ -131,7 +140,9 @@ class Store:
 
         def rewrite(turn: atomic.Turn) -> None:
             if len(groups := self._groups_or_set_aside(turn, main, main.path(stem), stem)) > 1:
-                turn.replace(main.path(stem), main.encode([self._one_each(main, groups)]))
+                rows = self._one_each(main, groups)
+                turn.replace(main.path(stem), main.encode([rows]))
+                keep_digest(self.run, stem, rows)
 
         atomic.in_turn(self.run.path, f"{self.run.layout.name}.{stem}", rewrite)
 

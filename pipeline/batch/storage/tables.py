@@ -85,9 +85,11 @@ class Table:
 
     def read(self, stem: str, columns: Sequence[str] | None = None) -> pa.Table:
         """A file's rows in the order of their numbers; none if there is no such file."""
-        names = self.schema.names if columns is None else list(columns)
+        names, version = self.schema.names if columns is None else list(columns), self._version(stem)
         rows = pa.concat_tables(self.groups(self.path(stem), stem, list(dict.fromkeys([self.key, *names]))))
         keys = column(rows, self.key)
+        if len(keys) < self.block:
+            self._known[stem] = version, Numbers.of(keys)
         return (rows if is_rising(keys) else rows.take(np.argsort(keys))).select(names)
 
     def groups(self, path: Path, stem: str, columns: list[str] | None = None) -> list[pa.Table]:
@@ -108,17 +110,23 @@ class Table:
 
     def numbers(self, stem: str) -> Numbers:
         """The numbers in a file. A full block is known from its footer, and an unchanged file is not opened again."""
-        try:
-            status = self.path(stem).stat()
-            version = (status.st_ino, status.st_mtime_ns, status.st_size)
-            if stem not in self._known or self._known[stem][0] != version:
+        version = self._version(stem)
+        if stem not in self._known or self._known[stem][0] != version:
+            try:
                 with self._open(self.path(stem)) as file:
                     full = stem != BEST and file.metadata.num_rows == self.block
-                held = self.span(stem) if full else Numbers.of(column(self.read(stem, [self.key]), self.key))
-                self._known[stem] = version, held
-        except FileNotFoundError:
-            return Numbers()
+            except FileNotFoundError:
+                return Numbers()
+            held = self.span(stem) if full else Numbers.of(column(self.read(stem, [self.key]), self.key))
+            self._known[stem] = version, held
         return self._known[stem][1]
+
+    def _version(self, stem: str) -> tuple[int, ...] | None:
+        try:
+            status = self.path(stem).stat()
+        except FileNotFoundError:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size
 
     def is_stamped(self, stem: str) -> bool:
         """Whether the file says that it belongs to this run."""

@@ -17,7 +17,7 @@ from pipeline.batch import Job, Layout, Numbers, Options, Rows, Run, choose_seed
 from pipeline.batch.backends.dispatch import Unfinished
 from pipeline.batch.storage.check import check_storage
 from pipeline.errors import HexdiveError, InputError
-from tests.games.toy.driver import assert_whole
+from tests.games.toy.driver import assert_whole, wait_for
 from tests.games.toy.job import Toy, scores
 
 
@@ -164,6 +164,56 @@ def test_a_stopping_rule_sees_games_in_order_and_ends_the_run(play):
         assert run.done == run.wanted == Numbers.span(0, 151)
     with pytest.raises(InputError, match="--sprt"):
         play(Stopping(), shard=(0, 2))
+
+
+class Until(Toy):
+    def stopper(self):
+        return lambda rows: 150 if 150 in rows["game"].to_pylist() else None
+
+    def play(self, numbers):
+        return (self.rows(numbers[i : i + 1]) for i in range(len(numbers)))
+
+
+def test_games_past_the_stop_leave_no_record_and_a_lost_record_is_made_again(play, out, capsys):
+    play(Until(10**12))
+    assert_whole(out, 151)
+    assert not list(out.glob("work/pending/*"))
+    (out / "replays/best.parquet").unlink()
+    play(Until(10**12))
+    assert_whole(out, 151)
+    assert "already holds 151 games;" in capsys.readouterr().err
+
+
+def test_a_user_s_fault_stops_the_run_at_once_and_keeps_the_rows_before_it(play, out):
+    class Refusing(Toy):
+        def kept_files(self):
+            return {"policy.py": b"mine"}
+
+        def opened(self, folder):
+            self.kept = folder / "policy.py"
+
+        def play(self, numbers):
+            for i, number in enumerate(numbers):
+                if number == 50:
+                    raise InputError(self.kept.read_text(), "policy.py", 3)
+                yield self.rows(numbers[i : i + 1])
+
+    with pytest.raises(InputError, match="line 3: mine"):
+        play(Refusing())
+    assert Run(out).done == Numbers.span(0, 50)
+
+
+def test_records_that_a_lower_threshold_asks_for_are_stored_as_they_come(play, out, monkeypatch):
+    class Looking(Toy):
+        def play(self, numbers):
+            if numbers[0] > 20:
+                wait_for(lambda: len(Run(out).read(table="replays")) > 10, 20)
+            return super().play(numbers)
+
+    play(Toy())
+    monkeypatch.setattr("pipeline.batch.storage.intake._WRITE_BYTES", 0)
+    play(Looking(above=-1))
+    assert_whole(out, 100, above=-1)
 
 
 class Prover(Job):
