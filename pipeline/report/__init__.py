@@ -20,12 +20,12 @@ def write_report(folders: Folder | Sequence[Folder], out: Folder | None = None) 
     """
     # Imported here, so that `hexdive --help` does not wait for the libraries.
     from pipeline.report import document
-    from pipeline.report.runs import open_runs
+    from pipeline.report.runs import open_runs, ranking
 
     runs = open_runs([folders] if isinstance(folders, str | os.PathLike) else folders)
     game = runs[0].run.game
     reports = game_named(game).reports()
     path = Path(out) if out is not None else runs[0].run.path / NAME if len(runs) == 1 else Path(NAME)
     document.check_destination(path)
-    document.write(path, game, "report.html", runs=runs, **reports.contents(runs))
+    document.write(path, game, "report.html", runs=runs, **reports.contents(runs), ranking=ranking(runs))
     return path

@@ -11,7 +11,7 @@ _SIDES = {"top": (5, 0, 1), "bottom": (4, 3, 2), "left": (4, 5, 0), "right": (3,
 
 @dataclass(frozen=True)
 class Grid:
-    """Hex diagrams count rows downward, and Cachex upward."""
+    """Rows count downward, unless `upward`."""
 
     upward: bool = False
 
@@ -38,9 +38,6 @@ class Grid:
         return left, top, max(xs) + 14 + margin - left, max(ys) + 16 + margin - top
 
 
-HEX, CACHEX = Grid(), Grid(upward=True)
-
-
 def rhombus(n: int) -> list[Cell]:
-    """A Cachex board's cells, in the order of their action numbers."""
-    return [divmod(action, n) for action in range(n * n)]
+    """The cells of a board of n by n, row by row."""
+    return [divmod(place, n) for place in range(n * n)]

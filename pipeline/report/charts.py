@@ -16,14 +16,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pipeline.report import spelling
+from pipeline.report.labels import labels
 from pipeline.report.runs import COLOURS, Shown
-from pipeline.terminal import printable
 
 P = ParamSpec("P")
 
 # A chart is laid out for a phone. On a wide screen the style sheet shrinks its text back as the drawing grows.
 _WIDTH, _HEIGHT, _FONT, _ROW = 400, 262, 12.5, 21
-_LONGEST_NAME = 18
 
 # Matplotlib wants real colours, so each of the style sheet's variables has a stand-in that is swapped afterwards.
 _VARIABLES = ("ink", "soft", "line", "card", "red", "blue", "draw", *(f"run-{place}" for place in range(COLOURS)))
@@ -127,7 +126,7 @@ def rows(axes: Axes, names: Sequence[str], marks: int = 1) -> None:
     """Give the chart a named row at y = 0, 1, ... going down, each with room for this many marks."""
     height = 52 + max(len(names) * max(_ROW, 9 * marks + 10), 90)
     axes.figure.set_figheight(height / 72)  # type: ignore[union-attr]
-    axes.set_yticks(range(len(names)), [_short(name) for name in names], color=INK["ink"])
+    axes.set_yticks(range(len(names)), labels(names), color=INK["ink"])
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.grid(False, axis="y")
 
@@ -135,10 +134,3 @@ def rows(axes: Axes, names: Sequence[str], marks: int = 1) -> None:
 def dodge(place: int, marks: int) -> float:
     """How far from the middle of its row a run's mark goes."""
     return (place - (marks - 1) / 2) * 0.7 / max(marks, 2.5)
-
-
-def _short(name: str) -> str:
-    # XML has no room for the last two code points of the plane.
-    name = re.sub(r"[\s\ufffe\uffff]+", " ", printable(name))
-    half = _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"

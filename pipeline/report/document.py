@@ -39,15 +39,17 @@ def write(path: Path, game: str, template: str, /, **values: Any) -> None:
 
 @functools.cache
 def _templates(game: str) -> jinja2.Environment:
+    own = game_named(game).TEMPLATES
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([game_named(game).TEMPLATES, _HERE / "templates"]),
+        loader=jinja2.FileSystemLoader([own, _HERE / "templates"]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=_printable,
     )
-    style, script = ((_HERE / "static" / name).read_text("utf-8") for name in ("report.css", "viewer.js"))
+    style = _joined(_HERE / "static" / "report.css", own / "style.css")
+    script = _joined(own / "stage.js", _HERE / "static" / "viewer.js")
     templates.filters.update(spelling.FILTERS)
     templates.globals.update(
         boards=boards,
@@ -58,6 +60,11 @@ def _templates(game: str) -> jinja2.Environment:
         script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
     )
     return templates
+
+
+def _joined(*paths: Path) -> str:
+    """A game need not have styles or a stage of its own."""
+    return "\n".join(path.read_text("utf-8") for path in paths if path.exists())
 
 
 def _printable(value: Any) -> Any:

@@ -1,40 +1,51 @@
-"""Games for the replay viewer. Python works out every position; static/viewer.js only draws them.
+"""Games for the replay viewer: static/viewer.js chooses and plays them, and each game's stage.js draws them.
 
-A game travels as base64 of deflated JSON, and is unpacked when it is chosen.
+They travel in bundles, each base64 of deflated JSON, so that many short games are compressed together.
 """
 
 import base64
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pipeline.games import replays_of
+from pipeline.games import game_named, replays_of
 from pipeline.report import document
-from pipeline.report.runs import Shown, open_runs
+from pipeline.report.runs import open_runs
+from pipeline.terminal import printable
 
-MAX_BYTES = 2_500_000  # for all the games of a report
+MAX_BYTES = 4_000_000  # for all the games of a report
 
 
 @dataclass(frozen=True)
 class Replay:
+    """A link on the page names some tags, and opens the games that have all of them, by `order`."""
+
     title: str
-    data: str
-    facts: dict[str, Any] = field(default_factory=dict)  # for the template
+    data: dict[str, Any]  # for the game's stage.js
+    tags: Sequence[str] = ()
+    order: float = 0
+    about: str = ""  # what a page of this game alone adds to its title
 
 
 @dataclass
 class Shelf:
-    """A report's replays, by run and game, for as long as there is room."""
+    """A page's games, for as long as there is room."""
 
-    replays: dict[tuple[int, int], Replay] = field(default_factory=dict)
-    room: int = MAX_BYTES
+    room: float = MAX_BYTES
+    replays: list[Replay] = field(default_factory=list)
+    bundles: list[str] = field(default_factory=list)
 
-    def add(self, shown: Shown, game: int, replay: Replay) -> bool:
-        if fits := len(replay.data) <= self.room:
-            self.replays[shown.place, game] = replay
-            self.room -= len(replay.data)
+    def add(self, replays: Sequence[Replay]) -> bool:
+        """Take all of these, or none."""
+        games = [[printable(replay.title), replay.tags, replay.order, replay.data] for replay in replays]
+        bundle = base64.b64encode(zlib.compress(json.dumps(games, separators=(",", ":")).encode())).decode()
+        if fits := len(bundle) <= self.room:
+            self.replays += replays
+            self.bundles.append(bundle)
+            self.room -= len(bundle)
         return fits
 
 
@@ -47,8 +58,7 @@ def export_viewer(game_name: str, source: Path, *, game: int | None, out: Path) 
 def write_viewer(game_name: str, source: Path, replay: Replay, out: Path) -> None:
     document.check_destination(out)
     runs = open_runs([source]) if source.is_dir() else []
-    document.write(out, game_name, "replay.html", game=game_name, replay=replay, runs=runs, source=source.name)
-
-
-def packed(data: dict[str, Any]) -> str:
-    return base64.b64encode(zlib.compress(json.dumps(data, separators=(",", ":")).encode())).decode()
+    shelf = Shelf(room=float("inf"))
+    shelf.add([replay])
+    title = game_named(game_name).TITLE
+    document.write(out, game_name, "replay.html", game=title, shelf=shelf, runs=runs, source=source.name)

@@ -2,27 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from pipeline.batch import Run
-from pipeline.cachex.play.seat import FORFEITS
-from pipeline.cachex.report import charts
-from pipeline.cachex.report.viewer import view
+import numpy as np
+
+from pipeline.cachex.report import charts, forfeits, games
 from pipeline.cachex.results.ratings import score_interval
-from pipeline.cachex.runs import replay
-from pipeline.cachex.runs.table import codes
-from pipeline.errors import HexdiveError
+from pipeline.cachex.runs.compare import scores
+from pipeline.compare import RISK
 from pipeline.report import viewer
 from pipeline.report.runs import Shown
 from pipeline.statistics.difference import Difference, Estimate, average, difference
 
 MOST_CHARTED = 60  # agents
 MOST_CELLS = 150 * 150  # in all the crosstables of a page
-FORFEIT_BYTES = 1_000_000  # for all the messages of a page
-
-_GAMES_LISTED = 20  # under one message
-_ENTRY_BYTES = 400  # the markup and the game numbers round a message
+MOST_COLUMNS = 24  # with more opponents than this, each agent gets a list in place of a row
 
 
 @dataclass(frozen=True)
@@ -35,14 +30,7 @@ class Change:
     old: Estimate
     new: Estimate
     gap: Difference
-
-
-@dataclass
-class Message:
-    """The games that an agent forfeited with one message."""
-
-    count: int = 0
-    games: list[int] = field(default_factory=list)
+    verdict: str  # the gap's, once the number of agents that are compared is allowed for
 
 
 def contents(runs: Sequence[Shown]) -> dict[str, Any]:
@@ -51,7 +39,7 @@ def contents(runs: Sequence[Shown]) -> dict[str, Any]:
         return {"played": []}
     ranked = (entry["agent"] for shown in played for entry in shown.summary["ratings"] if entry["games"])
     agents = list(dict.fromkeys(ranked))
-    shelf = viewer.Shelf()
+    shelf = viewer.Shelf(room=0)
     return {
         "played": played,
         "agents": agents,
@@ -63,37 +51,30 @@ def contents(runs: Sequence[Shown]) -> dict[str, Any]:
             "results": charts.results(played),
         },
         "comparisons": [(other, changes(played[0].summary, other.summary)) for other in played[1:]],
-        "tables": {shown.place: _tables(shown, len(played)) for shown in played},
-        "unplayable": [fault for shown in played for fault in _shelve(shown, shelf)],
+        "tables": {shown.place: _tables(shown, shelf, len(played)) for shown in played},
         "shelf": shelf,
+        "limits": {"alike": games.MOST_ALIKE, "games": games.MOST_GAMES, "bytes": viewer.MAX_BYTES},
     }
 
 
 def changes(base: dict[str, Any], other: dict[str, Any]) -> list[Change]:
     """Agents are matched by name. If each run has just one that the other lacks, one is taken to replace the other."""
-    old, new = _scores(base), _scores(other)
+    old, new = scores(base), scores(other)
     gone, come = old.keys() - new.keys(), new.keys() - old.keys()
     pairs = [(name, name) for name in new if name in old]
     if len(gone) == len(come) == 1:
         pairs.insert(0, (gone.pop(), come.pop()))
+    shared = {pair: opponents for pair in pairs if (opponents := sorted(old[pair[0]].keys() & new[pair[1]].keys()))}
     found = []
-    for old_name, name in pairs:
-        if opponents := sorted(old[old_name].keys() & new[name].keys()):
-            before, after = (average([met[each] for each in opponents]) for met in (old[old_name], new[name]))
-            found.append(Change(old_name, name, len(opponents), before, after, difference(before, after)))
+    for (old_name, name), opponents in shared.items():
+        before, after = (average([met[each] for each in opponents]) for met in (old[old_name], new[name]))
+        gap = difference(before, after)
+        verdict = gap.verdict if gap.p < RISK / len(shared) else "chance"
+        found.append(Change(old_name, name, len(opponents), before, after, gap, verdict))
     return found
 
 
-def _scores(summary: dict[str, Any]) -> dict[str, dict[str, Estimate]]:
-    """Each agent's score against each opponent, with the best agent first."""
-    scores: dict[str, dict[str, Estimate]] = {entry["agent"]: {} for entry in summary["ratings"] if entry["games"]}
-    for entry in summary["crosstable"]:
-        estimate = {"value": entry["score"], "low": entry["score_low"], "high": entry["score_high"]}
-        scores[entry["agent"]][entry["opponent"]] = estimate
-    return scores
-
-
-def _tables(shown: Shown, runs: int) -> dict[str, Any]:
+def _tables(shown: Shown, shelf: viewer.Shelf, runs: int) -> dict[str, Any]:
     """The summary's lists, keyed the way that the template looks things up."""
     summary = shown.summary
     order = [entry["agent"] for entry in summary["ratings"] if entry["games"]]
@@ -101,41 +82,34 @@ def _tables(shown: Shown, runs: int) -> dict[str, Any]:
     for entry in summary["first_moves"]:
         low, high = score_interval(entry["red_score"], entry["games"])
         first_moves[entry["n"]][entry["r"], entry["q"]] = {**entry, "low": low, "high": high}
+    messages = forfeits.messages(shown.run, len(summary["forfeits"]), forfeits.MOST_BYTES // runs)
+    named = {game for found in messages.values() for message in found.values() for game in message.games}
     return {
         "order": order,
-        "crossed": order[: int((MOST_CELLS / runs) ** 0.5)],
-        "cross": {(entry["agent"], entry["opponent"]): entry for entry in summary["crosstable"]},
+        "places": games.places_of(shown),
+        **_crosstable(summary, order, MOST_CELLS // runs),
         "seats": {(entry["agent"], entry["n"], entry["colour"]): entry for entry in summary["by_agent"]},
         "time": {entry["agent"]: entry for entry in summary["time"]},
         "first_moves": first_moves,
-        "messages": forfeit_messages(shown.run, len(summary["forfeits"]), FORFEIT_BYTES // runs),
+        "messages": messages,
+        "shelved": games.shelve(shown, shelf, runs, named),
     }
 
 
-def forfeit_messages(run: Run, causes: int, room: int) -> dict[tuple[str, str], dict[str, Message]]:
-    """Every forfeit by agent, reason and message. Each of the `causes` has a share of `room`, and its first message."""
-    found: dict[tuple[str, str], dict[str, Message]] = defaultdict(dict)
-    used: dict[tuple[str, str], int] = defaultdict(int)
-    for rows in run.batches(["game", "red", "blue", "result", "reason", "message"]) if causes else ():
-        for row in rows.filter(codes(rows, "reason", FORFEITS) >= 0).to_pylist():
-            cause, text = (row["blue" if row["result"] == "red" else "red"], row["reason"]), row["message"] or ""
-            if text not in found[cause]:
-                if used[cause] and used[cause] + len(text) > room / causes:
-                    continue
-                used[cause] += len(text) + _ENTRY_BYTES
-            message = found[cause].setdefault(text, Message())
-            message.count += 1
-            if len(message.games) < _GAMES_LISTED:
-                message.games.append(row["game"])
-    return found
-
-
-def _shelve(shown: Shown, shelf: viewer.Shelf) -> list[str]:
-    """Add the games that the summary features. Returns what was wrong with any that cannot be played back."""
-    faults = []
-    for entry in shown.summary["featured"]:
-        try:
-            shelf.add(shown, entry["game"], view(replay.load(shown.run.path, entry["game"]), entry["why"]))
-        except HexdiveError as error:
-            faults.append(str(error))
-    return faults
+def _crosstable(summary: dict[str, Any], order: list[str], room: int) -> dict[str, Any]:
+    """`met` is each agent's results by opponent, both best first. There are no `columns` if they would be too many."""
+    place = {agent: index for index, agent in enumerate(order)}
+    met: dict[str, dict[str, Any]] = {agent: {} for agent in order}
+    for entry in sorted(summary["crosstable"], key=lambda entry: place[entry["opponent"]]):
+        met[entry["agent"]][entry["opponent"]] = entry
+    panel = [agent for agent in order if agent in summary.get("panel", ())]
+    rows = [agent for agent in order if agent not in panel]
+    cells = np.cumsum([len(met[agent]) for agent in rows])
+    columns = panel or order
+    return {
+        "met": met,
+        "rows": rows[: np.searchsorted(cells, room, side="right")],
+        "all_rows": len(rows),
+        "columns": columns if len(columns) <= MOST_COLUMNS else None,
+        "against_panel": bool(panel),
+    }

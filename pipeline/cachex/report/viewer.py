@@ -1,13 +1,20 @@
 """A game of Cachex for the viewer.
 
-It travels as `n`, and `frames`, each with `stones` (a letter for each cell), `text`, and lists of cells to mark.
+It travels as `n`, `actions`, the players and its ending. An analysed game also has `notes`, which for each turn are
+[the engine's move, the mover's chances, what the move gave up] in percent, and `mistakes`, the turns to point out.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
-from pipeline.cachex.runs.replay import Record, positions
-from pipeline.report.viewer import Replay, packed
+from pipeline.cachex.board.rules import COLOURS
+from pipeline.cachex.runs.replay import Note, Record, analysis
+from pipeline.report.viewer import Replay
 from pipeline.terminal import printable
+
+OUTPUT_SHOWN = 2000  # characters, from the end
+MOST_MISTAKES = 3
+LEAST_MISTAKE = 0.05  # expected points
 
 _ENDINGS = {
     "connection": "{winner} wins by connecting",
@@ -16,30 +23,42 @@ _ENDINGS = {
 }
 
 
-def view(record: Record, why: str = "") -> Replay:
-    frames: list[dict[str, Any]] = []
-    for position in positions(record):
-        stones = "".join(position["rows"])
-        placed = [position["placed"]] if position["placed"] else []
-        marked = {"placed": placed, "captured": position["captured"], "chain": position["chain"]}
-        marks = {name: [r * record.n + q for r, q in cells] for name, cells in marked.items()}
-        marks["stolen"] = [frames[-1]["stones"].index("r")] if position["steal"] else []
-        frames.append({"stones": stones, "colour": position["colour"], "text": _turn_text(position), **marks})
-    ending = _ENDINGS.get(record.reason or "", "{winner} wins by forfeit ({reason})")
-    ending = (
-        ending.format(winner=(record.result or "").title(), reason=record.reason) if record.result else "No verdict"
-    )
+def view(record: Record, analyse: bool = False) -> Replay:
+    notes = annotations(record, list(analysis(record)), COLOURS) if analyse else {}
+    return Replay(title(record), scene(record) | notes)
+
+
+def title(record: Record) -> str:
     number = "" if record.number is None else f"Game {record.number}: "
-    pairing = f"{record.red} against {record.blue} on {record.n} \N{MULTIPLICATION SIGN} {record.n}"
-    shown = {"red": record.red, "blue": record.blue, "ending": ending, "message": record.message or ""}
-    data = {"n": record.n, "frames": frames, **{name: printable(text) for name, text in shown.items()}}
-    return Replay(f"{why[:1].upper()}{why[1:]} (game {record.number})" if why else number + pairing, packed(data),
-                  {"n": record.n})  # fmt: skip
+    return f"{number}{record.red} against {record.blue} on {record.n} \N{MULTIPLICATION SIGN} {record.n}"
 
 
-def _turn_text(position: dict[str, Any]) -> str:
-    if not position["turn"]:
-        return "The empty board"
-    move = f"{'steals, to ' * position['steal']}{tuple(position['placed'])}"
-    taken = f", captures {len(position['captured'])}" * bool(position["captured"])
-    return f"{position['colour'].title()} {move}{taken}"
+def ending(record: Record) -> str:
+    if not record.result:
+        return "No verdict"
+    words = _ENDINGS.get(record.reason or "", "{winner} wins by forfeit ({reason})")
+    return words.format(winner=record.result.title(), reason=record.reason)
+
+
+def scene(record: Record, output: str = "") -> dict[str, Any]:
+    """`output` is what the agent that forfeited had printed."""
+    texts = {"red": record.red, "blue": record.blue, "ending": ending(record), "message": record.message}
+    texts["output"] = output
+    data = {"n": record.n, "actions": record.actions, "connected": record.reason == "connection"}
+    return data | {name: printable(text) for name, text in texts.items() if text}
+
+
+def end_of(output: str | None) -> str:
+    output = output or ""
+    return output if len(output) <= OUTPUT_SHOWN else f"[earlier output was dropped]\n{output[-OUTPUT_SHOWN:]}"
+
+
+def annotations(record: Record, notes: Sequence[Note], colours: Sequence[str]) -> dict[str, Any]:
+    """The engine's notes, and the worst moves of these colours."""
+    turns = [turn for turn, note in enumerate(notes) if COLOURS[turn % 2] in colours and note.loss >= LEAST_MISTAKE]
+    worst = sorted(turns, key=lambda turn: -notes[turn].loss)[:MOST_MISTAKES]
+    return {
+        "notes": [[int(note.opinion.best), round(100 * note.opinion.chance), round(100 * note.loss)] for note in notes],
+        "mistakes": [turn + 1 for turn in worst],
+        "last_chance": {"red": 100, "blue": 0}.get(record.result or "", 50),
+    }

@@ -1,26 +1,28 @@
 """The contents of a DIVE report."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.dive.report import charts
 from pipeline.dive.report.charts import MILLION
-from pipeline.dive.report.scores import BEST, Scores, correlations
+from pipeline.dive.report.scores import BEST, Scores
 from pipeline.dive.report.viewer import view
-from pipeline.dive.runs import replay
+from pipeline.dive.runs import naming, replay
+from pipeline.dive.runs.compare import gaps, pairings
+from pipeline.dive.runs.summary import describe
 from pipeline.errors import HexdiveError
 from pipeline.report import spelling, viewer
 from pipeline.report.runs import Shown
-from pipeline.statistics.difference import Difference, Estimate, difference, mapped, ratio
+from pipeline.statistics.difference import Difference, Estimate, mapped
 
 _MOST_REPLAYS = 20
-_TYPICAL = "geometric_mean"
+_TYPICAL, _HOURLY = "geometric_mean", "per_cpu_hour"
 
 
 @dataclass(frozen=True)
 class Figure:
-    """`key` names the entry of `correlations` that applies, and `gap` spells a difference."""
+    """`key` names the entry of `gaps` that applies, and `gap` spells a difference."""
 
     label: str
     key: str
@@ -31,7 +33,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A run against the first that has games. `ratio`, of geometric means, decides the sentence."""
+    """A run against the first that has games. `ratio` is of their geometric means."""
 
     base: Shown
     other: Shown
@@ -44,10 +46,15 @@ def contents(runs: Sequence[Shown]) -> dict[str, Any]:
     # Scores are read before the summary, so a run that is still growing has a summary for every chart.
     series = [(shown, scores) for shown in runs if (scores := Scores(shown.run)).games]
     played = [shown for shown, _ in series]
+    about = {
+        "described": {shown.place: describe(shown.summary) for shown in runs},
+        "starts": {shown.place: naming.start_of(shown.run) for shown in runs},
+        "untils": {shown.place: naming.until_of(shown.run) for shown in runs},
+    }
     if not series:
-        return {"played": []}
+        return about | {"played": []}
     shelf = viewer.Shelf()
-    return {
+    return about | {
         "played": played,
         "figures": {shown.place: list(figures(shown.summary)) for shown in played},
         "comparisons": [compare(played[0], other) for other in played[1:]],
@@ -72,30 +79,17 @@ def figures(summary: dict[str, Any]) -> Iterator[Figure]:
         yield Figure(label, key, summary[key], spelling.whole, spelling.percent if key == _TYPICAL else spelling.whole)
     for bar, share in summary["shares"].items():
         yield Figure(f"{int(bar):,} or more", bar, share, spelling.percent, spelling.points)
-    hourly: Estimate = dict.fromkeys(("value", "low", "high"))
-    if pace := summary["games_per_cpu_s"]:
-        hourly = mapped(summary["shares"][str(MILLION)], lambda share: share * pace * 3600)
-    yield Figure("Million-point games per CPU-hour", str(MILLION), hourly, spelling.digits, spelling.digits)
+    hourly = summary[_HOURLY][str(MILLION)]
+    yield Figure("Million-point games per CPU-hour", _HOURLY, hourly, spelling.digits, spelling.digits)
 
 
 def compare(base: Shown, other: Shown) -> Comparison:
-    together = correlations([base.run, other.run], [base.summary, other.summary])
-    typical = ratio(base.summary[_TYPICAL], other.summary[_TYPICAL], together.get(_TYPICAL, 0.0))
-    rows = []
-    for old, new in zip(figures(base.summary), figures(other.summary), strict=True):
-        if new.key == _TYPICAL:
-            rows.append((old, new, Difference(**mapped(vars(typical), lambda times: times - 1))))
-        elif None not in (old.estimate["value"], new.estimate["value"]):
-            rows.append((old, new, difference(_uncut(old), _uncut(new), together.get(new.key, 0.0))))
-    return Comparison(base, other, typical, rows, bool(together))
-
-
-def _uncut(figure: Figure) -> Estimate:
-    """The summary stops the mean's interval at 0, which would understate the error of a difference."""
-    estimate = figure.estimate
-    if figure.key != "mean" or estimate["low"] is None:
-        return estimate
-    return {**estimate, "low": 2 * estimate["value"] - estimate["high"]}
+    paired = pairings([base.run, other.run], [base.summary, other.summary])
+    found = gaps(base.summary, other.summary, paired)
+    shown = found | {_TYPICAL: Difference(**mapped(vars(found[_TYPICAL]), lambda times: times - 1))}
+    pairs = zip(figures(base.summary), figures(other.summary), strict=True)
+    rows = [(old, new, shown[new.key]) for old, new in pairs if new.key in shown]
+    return Comparison(base, other, found[_TYPICAL], rows, bool(paired))
 
 
 def _best_games(series: charts.Series, shelf: viewer.Shelf) -> list[dict[str, Any]]:
@@ -112,11 +106,13 @@ def _best_games(series: charts.Series, shelf: viewer.Shelf) -> list[dict[str, An
         try:
             if shown.run.row(game, "replays") is None:
                 row["absent"] = "its moves are not stored yet"
-            elif full := full or not shelf.add(shown, game, view(replay.load(shown.run.path, game))):
+            elif full := full or not shelf.add([_replay(shown, game, row["score"])]):
                 row["absent"] = "the page has no room for it"
         except HexdiveError as error:
             row["absent"] = str(error)
-    rows.sort(key=lambda row: -row["score"])
-    keys = ((row["shown"].place, row["game"]) for row in rows if "absent" not in row)
-    shelf.replays = {key: shelf.replays[key] for key in keys}
-    return rows
+    return sorted(rows, key=lambda row: -row["score"])
+
+
+def _replay(shown: Shown, game: int, score: int) -> viewer.Replay:
+    found = view(replay.load(shown.run.path, game))
+    return replace(found, title=shown.titled(found.title), tags=(shown.tag, f"game{game}"), order=-score)

@@ -1,21 +1,23 @@
 """A game of DIVE for the viewer.
 
 It travels as `tiles`, a list of [text, [[prime, power], ...]] whose first entry is the empty cell, and `frames`, each
-[board, seeds, score, direction, spawned cell] with tiles and seeds as places in `tiles`.
+[board, seeds, score, direction, spawned cell] with tiles and seeds as places in `tiles`. An analysed game also
+has `notes`, each move's [values by direction, the best direction, the share given up], and `mistakes`, its worst moves.
 """
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
 
 from pipeline.dive.board.record import Record
 from pipeline.dive.board.rules import DIRECTIONS
 from pipeline.report.spelling import counted
-from pipeline.report.viewer import Replay, packed
+from pipeline.report.viewer import Replay
 
 
-def view(record: Record) -> Replay:
+def view(record: Record, analyse: bool = False) -> Replay:
     places: dict[int, int] = {0: 0}
     frames = []
     for frame in record.frames():
@@ -27,7 +29,19 @@ def view(record: Record) -> Replay:
     tiles = [[str(tile or ""), [[str(prime), power] for prime, power in factors(tile)]] for tile in places]
     title = f"{counted(position.score, 'point')} in {counted(len(frames) - 1, 'move')}"
     title = title if record.game is None else f"Game {record.game}: {title}"
-    return Replay(title, packed({"tiles": tiles, "frames": frames}), {"rules": record.rules})
+    about = f"{record.rules} rules" + ", from a set position" * (record.start is not None)
+    return Replay(title, {"tiles": tiles, "frames": frames} | (_annotations(record) if analyse else {}), about=about)
+
+
+def _annotations(record: Record) -> dict[str, Any]:
+    from pipeline.dive.players import analysis  # loads the search, which a report does not need
+
+    judgements = analysis.analyse(record)
+    notes = [
+        [[value and round(value) for value in each.values], DIRECTIONS[each.best], round(each.loss, 5)]
+        for each in judgements
+    ]
+    return {"notes": notes, "mistakes": [each.move for each in analysis.worst(judgements)]}
 
 
 def factors(number: int) -> list[tuple[int, int]]:

@@ -1,9 +1,7 @@
 """The contents of a report on `hexdive prove`."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,10 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from pipeline.errors import InputError
 from pipeline.hex.board.sources import parse_diagram
+from pipeline.hex.runs.compare import against, diagrams
 from pipeline.report.charts import chart, dots_of, line_of, log_axis, time_axis
 from pipeline.report.runs import Shown
-from pipeline.statistics.difference import Difference, mapped
-from pipeline.statistics.estimates import Moments
 
 Row = dict[str, Any]
 Series = Sequence[tuple[Shown, list[Row]]]
@@ -24,26 +21,13 @@ _SHORTEST = 1e-6  # seconds; a logarithmic axis has no place for 0
 _MOST_DOTS = 4000
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Two runs, on the diagrams that both have. `time` is the geometric mean of the ratios on those both settled."""
-
-    other: Shown
-    shared: int
-    both: int
-    gained: int  # settled by the other run only
-    lost: int
-    conflicts: list[Row]
-    time: Difference | None
-
-
 def contents(runs: Sequence[Shown]) -> dict[str, Any]:
     series = [(shown, rows) for shown in runs if (rows := _rows(shown))]
     settled = [(shown, some) for shown, rows in series if (some := [row for row in rows if _is_settled(row)])]
     return {
         "series": series,
         "played": [shown for shown, _ in series],
-        "comparisons": [compare(series[0][1], *other) for other in series[1:]],
+        "comparisons": [(other, against(diagrams(series[0][0].run), diagrams(other.run))) for other, _ in series[1:]],
         "charts": {"progress": progress(settled), "sizes": sizes(settled)} if settled else None,
     }
 
@@ -68,23 +52,6 @@ def _is_settled(row: Row) -> bool:
 
 def _seconds(row: Row) -> float:
     return max(row["cpu_s"], _SHORTEST)
-
-
-def compare(base: list[Row], other: Shown, rows: list[Row]) -> Comparison:
-    """Diagrams are matched by their cells and who moves first, wherever they stand in their files."""
-    old, new = ({(row["drawing"], row["to_move"]): row for row in side} for side in (base, rows))
-    pairs = [(old[key], row) for key, row in new.items() if key in old]
-    both = [pair for pair in pairs if all(map(_is_settled, pair))]
-    logs = Moments.of(np.log([_seconds(after) / _seconds(before) for before, after in both]))
-    return Comparison(
-        other,
-        shared=len(pairs),
-        both=len(both),
-        gained=sum(_is_settled(after) for _, after in pairs) - len(both),
-        lost=sum(_is_settled(before) for before, _ in pairs) - len(both),
-        conflicts=[after for before, after in both if before["verdict"] != after["verdict"]],
-        time=Difference(**mapped(logs.estimate(), math.exp), none=1.0) if both else None,
-    )
 
 
 @chart

@@ -1,4 +1,5 @@
-// The replay viewer. It draws the frames that viewer.py describes, and knows no rule of either game.
+// The replay viewer. The page puts a game's stage.js before this. Its `stage(game)` sets the scene for one game, and
+// returns `last`, the number of its last frame, and `draw(frame)`.
 
 const root = document.getElementById("viewer");
 const part = (name) => root.querySelector(`.${name}`);
@@ -8,92 +9,46 @@ function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-// A stage takes a game, sets the scene, and returns the function that draws a frame.
+// What a stage can call on.
 
-const HUES = { 2: 208, 3: 38, 5: 135, 7: 350, 11: 272, 13: 172, 17: 60, 19: 315, 23: 16, 29: 95 };
-const ARROWS = { up: "↑", right: "→", down: "↓", left: "←" };
-const RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹";
-
-function bands(factors) {
-  const stops = factors.map(([prime], place) => {
-    const hue = HUES[prime] ?? Number((BigInt(prime) * 137n) % 360n);
-    const shade = prime in HUES ? "82% 76%" : "50% 68%";
-    return `hsl(${hue} ${shade}) ${(100 * place) / factors.length}% ${(100 * (place + 1)) / factors.length}%`;
-  });
-  return stops.length ? `linear-gradient(135deg, ${stops})` : "";
+/** Adds a section under the controls, which lasts until another game is chosen. */
+function remark(heading, content) {
+  part("remarks").append(element("h4", "", heading), content);
 }
 
-function product(factors) {
-  if (factors.length === 1 && factors[0][1] === 1) return "";
-  const raised = (power) => (power > 1 ? [...String(power)].map((digit) => RAISED[digit]).join("") : "");
-  return factors.map(([prime, power]) => prime + raised(power)).join("·\u200b");
-}
-
-function diveStage({ tiles, frames }) {
-  const last = frames.length - 1;
-  const top = Number(frames[last][2]) || 1;
-  const point = (move) => `${((1000 * move) / (last || 1)).toFixed(1)} ${(98 - (96 * frames[move][2]) / top).toFixed(1)}`;
-  const stride = Math.ceil(frames.length / 1000);
-  const points = Array.from({ length: Math.floor(last / stride) + 1 }, (_, index) => point(index * stride));
-  const curveTo = (move) => `M${points.slice(0, Math.floor(move / stride) + 1).join(" ")} ${point(move)}`;
-  part("whole").setAttribute("d", curveTo(last));
-  part("top").textContent = `0 to ${grouped(frames[last][2])}`;
-
-  function paint(box, tile) {
-    const [text, factors] = tiles[tile];
-    box.style.backgroundImage = bands(factors);
-    box.style.setProperty("--digits", text.length);
-    box.replaceChildren(element("b", "", text), element("small", "", product(factors)));
-    return box;
+/** A remark whose lines, each [frame, text], jump to their frames. */
+function remarkOnMoves(heading, lines, ifNone) {
+  const list = element("div", "jumps");
+  for (const [frame, text] of lines) {
+    list.appendChild(element("button", "", text)).addEventListener("click", () => seek(frame));
   }
+  remark(heading, lines.length ? list : element("p", "", ifNone));
+}
 
-  return (move) => {
-    const [board, seeds, score, direction, spawned] = frames[move];
-    const before = frames[Math.max(move - 1, 0)];
-    [...part("tiles").children].forEach((box, cell) => {
-      paint(box, board[cell]).classList.toggle("fresh", cell === spawned);
-    });
-    part("tiles").ariaLabel = `The board, row by row: ${board.map((tile) => tiles[tile][0] || "empty").join(", ")}`;
-    part("seeds").replaceChildren(
-      ...seeds.map((seed) => paint(element("span", before[1].includes(seed) ? "seed" : "seed fresh"), seed)),
-    );
-    const gain = BigInt(score) - BigInt(before[2]);
-    part("score").textContent = grouped(score);
-    part("gain").textContent = gain ? `+${grouped(gain)}` : "";
-    part("direction").textContent = direction ? `${ARROWS[direction]} ${direction}` : "start";
-    part("past").setAttribute("d", `${curveTo(move)}V100H0z`);
-    part("now").setAttribute("d", `M${point(move)}h0`);
+/** Fills the scene's list of turns, each {colour, text}, and returns the function that marks one. */
+function listTurns(turns) {
+  const list = part("turns");
+  const items = turns.map(({ colour, text }) => element("li", colour, text));
+  items.forEach((item, index) => item.addEventListener("click", () => seek(index + 1)));
+  list.replaceChildren(...items);
+  return (turn) => {
+    items.forEach((item, index) => item.classList.toggle("current", index + 1 === turn));
+    list.scrollTop = (items[turn - 1]?.offsetTop ?? 0) - list.clientHeight / 2;
   };
 }
 
-function cachexStage({ n, frames, red, blue, ending, message }) {
-  part("table").replaceChildren(root.querySelector(`template[data-size="${n}"]`).content.cloneNode(true));
-  const cells = [...root.querySelectorAll(".table .cell")];
-  const colours = { r: "red", b: "blue" };
-  part("red-name").textContent = red;
-  part("blue-name").textContent = blue;
-  part("message").textContent = message;
-  const list = part("turns");
-  const items = frames.slice(1).map((frame, index) => {
-    const item = element("li", frame.colour, frame.text);
-    item.addEventListener("click", () => seek(index + 1));
-    return item;
-  });
-  list.replaceChildren(...items);
-
-  return (turn) => {
-    const frame = frames[turn];
-    const over = turn === frames.length - 1;
-    cells.forEach((cell, index) => {
-      const marks = ["placed", "captured", "stolen", "chain"].filter((mark) => frame[mark].includes(index));
-      const stone = colours[frame.stones[index]];
-      const gone = !stone && marks.length ? `was-${colours[frames[turn - 1].stones[index]]}` : "";
-      cell.setAttribute("class", ["cell", stone, gone, ...marks].filter(Boolean).join(" "));
-    });
-    part("turn").textContent = over ? ending : frame.text;
-    part("message").hidden = !(over && message);
-    items.forEach((item, index) => item.classList.toggle("current", index + 1 === turn));
-    list.scrollTop = (items[turn - 1]?.offsetTop ?? 0) - list.clientHeight / 2;
+/** Draws a value for each frame in the scene's plot, and returns the function that marks one. */
+function plot(values, top, range) {
+  const end = values.length - 1;
+  const point = (frame) => `${((1000 * frame) / (end || 1)).toFixed(1)} ${(98 - (96 * values[frame]) / top).toFixed(1)}`;
+  const stride = Math.ceil(values.length / 1000);
+  const points = Array.from({ length: Math.floor(end / stride) + 1 }, (_, index) => point(index * stride));
+  const curveTo = (frame) => `M${points.slice(0, Math.floor(frame / stride) + 1).join(" ")} ${point(frame)}`;
+  part("whole").setAttribute("d", curveTo(end));
+  part("range").textContent = range;
+  return (frame) => {
+    part("past").setAttribute("d", `${curveTo(frame)}V100H0z`);
+    part("now").setAttribute("d", `M${point(frame)}h0`);
   };
 }
 
@@ -157,53 +112,76 @@ const KEYS = {
   " ": "play", ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", "+": "faster", "=": "faster", "-": "slower",
 };
 
-async function load() {
-  const option = games.selectedOptions[0];
-  setPlaying(false);
-  root.ariaBusy = "true";
-  const bytes = Uint8Array.from(atob(option.dataset.game), (letter) => letter.charCodeAt(0));
-  const game = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
-  if (!option.selected) return; // another was chosen meanwhile
-  draw = { dive: diveStage, cachex: cachexStage }[root.dataset.game](game);
-  scrub.max = last = game.frames.length - 1;
+// Choosing games.
+
+let shelf = [];
+let chosen = [];
+
+async function unpack(bundle) {
+  const bytes = Uint8Array.from(atob(bundle.value), (letter) => letter.charCodeAt(0));
+  const list = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+  return list.map(([title, tags, order, data]) => ({ title, tags, order, data }));
+}
+
+/** Lists the games that have all these tags, and loads the first. `wanted` is how many such games were played. */
+function choose(tags, wanted = 0) {
+  const all = tags.split(" ").filter(Boolean);
+  chosen = shelf.filter((game) => all.every((tag) => game.tags.includes(tag))).sort((a, b) => a.order - b.order);
+  games.replaceChildren(...chosen.map((game) => new Option(game.title)));
+  const counted = (count) => `${grouped(count)} game${count === 1 ? "" : "s"}`;
+  const partly = `This page holds ${grouped(chosen.length)} of ${counted(wanted)}`;
+  part("found").textContent = chosen.length < wanted ? partly : counted(chosen.length);
+  load();
+}
+
+function load() {
+  const game = chosen[games.selectedIndex];
+  for (const name of ["games", "stage", "controls", "help"]) part(name).hidden = !game;
+  part("remarks").replaceChildren();
+  ({ draw, last } = game ? stage(game.data) : { draw() {}, last: 0 });
+  scrub.max = last;
   seek(0);
-  root.ariaBusy = "false";
 }
 
 games.addEventListener("change", load);
 speed.addEventListener("change", () => changeSpeed(0));
 scrub.addEventListener("input", () => seek(scrub.valueAsNumber));
-for (const button of root.querySelectorAll("[data-action]")) {
-  button.addEventListener("click", (event) => {
-    actions[button.dataset.action](event);
-    if (event.detail) root.focus({ preventScroll: true }); // after a mouse click, Space should play, not click again
-  });
-}
+root.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (button?.dataset.action) actions[button.dataset.action](event);
+  if (button && event.detail) root.focus({ preventScroll: true }); // after a mouse click, Space should play, not click again
+});
 for (const type of ["pointerdown", "pointermove"]) {
   part("curve")?.addEventListener(type, (event) => {
     const box = event.currentTarget.getBoundingClientRect();
     if (event.buttons) seek(Math.round((last * (event.clientX - box.left)) / box.width));
   });
 }
-for (const link of document.querySelectorAll("[data-watch]")) {
-  link.addEventListener("click", async (event) => {
-    event.preventDefault();
-    games.value = link.dataset.watch;
-    root.scrollIntoView({ block: "nearest" });
-    root.focus({ preventScroll: true });
-    await load();
-    setPlaying(true);
-  });
-}
 // In a report the keys also scroll the page, so they are ours only while the viewer has the focus.
 ("alone" in root.dataset ? document : root).addEventListener("keydown", (event) => {
-  const taken = event.key === " " && event.target.matches("button, select");
+  const taken = event.key === " " && event.target.matches("button");
   if (taken || !(event.key in KEYS) || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
+  // A drop-down acts on keys whatever a page says, for as long as it has the focus.
+  if (event.target.matches("select")) root.focus({ preventScroll: true });
   actions[KEYS[event.key]](event);
 });
 
-if ("DecompressionStream" in window) {
+async function open() {
   part("trouble").hidden = true;
-  await load();
+  shelf = (await Promise.all([...root.querySelectorAll(".bundle")].map(unpack))).flat();
+  choose(root.dataset.first);
+  root.ariaBusy = "false";
+}
+
+if ("DecompressionStream" in window) {
+  const opened = open();
+  // The link itself brings the reader to the viewer, so the browser's Back button returns to the link.
+  document.addEventListener("click", async (event) => {
+    const link = event.target.closest("[data-watch]");
+    if (!link) return;
+    await opened;
+    choose(link.dataset.watch, Number(link.dataset.of ?? 1));
+    setPlaying(last > 0);
+  });
 }

@@ -5,8 +5,10 @@ import pytest
 from scipy import stats
 
 from pipeline.cachex.report import contents as cachex
+from pipeline.cachex.report import forfeits
 from pipeline.dive.report import contents as dive
-from pipeline.dive.report.scores import Scores, correlations
+from pipeline.dive.report.scores import Scores
+from pipeline.dive.runs.compare import pairings
 from pipeline.hex.report import contents as hex
 from pipeline.report.runs import open_runs
 from pipeline.statistics.difference import difference
@@ -25,9 +27,9 @@ def compared(*runs):
 def test_two_shares_get_newcombes_interval():
     gap, known = difference(share(48, 80), share(56, 70)), []
     for hits, count in ((48, 80), (56, 70)):
-        known.append(stats.binomtest(hits, count).proportion_ci(method="wilson"))
+        known.append(stats.binomtest(hits, count).proportion_ci(method="wilsoncc"))
     assert gap.low == pytest.approx(0.2 - np.hypot(0.8 - known[1].low, known[0].high - 0.6))
-    assert (gap.value, gap.low, gap.high) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
+    assert (gap.value, gap.low, gap.high) == pytest.approx((0.2, 0.0428, 0.3422), abs=1e-4)
     assert gap.verdict == "higher"
 
 
@@ -47,8 +49,9 @@ def test_runs_with_different_seeds_are_compared_as_by_welch(tmp_path):
     gaps = {figure.label: gap for _, figure, gap in pair.rows}
     assert gaps["Median"].value == np.median(new) - np.median(old)
     assert gaps["Geometric mean"].low == pytest.approx(pair.ratio.low - 1)
-    welch = stats.ttest_ind(new, old, equal_var=False).confidence_interval()
-    assert (gaps["Mean"].low, gaps["Mean"].high) == pytest.approx(welch, rel=1e-2)
+    reach = 1.96 * max(old.std(), new.std()) * np.sqrt(1 / 900 + 1 / 500)  # both runs get the wider spread
+    gap = new.mean() - old.mean()
+    assert (gaps["Mean"].low, gaps["Mean"].high) == pytest.approx((gap - reach, gap + reach), rel=1e-2)
 
 
 def test_a_shared_seed_shows_a_difference_that_luck_would_hide(tmp_path):
@@ -57,7 +60,9 @@ def test_a_shared_seed_shows_a_difference_that_luck_would_hide(tmp_path):
     base = dive_run(tmp_path / "a", old, block=128)
     paired = compared(base, dive_run(tmp_path / "b", new, schedule="1", block=256))
     known = stats.ttest_rel(np.log(new), np.log(old)).confidence_interval()
-    assert (paired.ratio.low, paired.ratio.high) == pytest.approx(np.exp(known), rel=1e-5)
+    widening = stats.t.ppf(0.975, 59) / stats.norm.ppf(0.975)  # only 60 of the games differ
+    ends = np.mean(known) + widening * (np.array(known) - np.mean(known))
+    assert [paired.ratio.low, paired.ratio.high] == pytest.approx(np.exp(ends).tolist(), rel=1e-5)
     assert paired.ratio.verdict == "higher"
     assert compared(base, dive_run(tmp_path / "c", new, seed=2)).ratio.verdict == "chance"
 
@@ -67,8 +72,8 @@ def test_only_the_games_in_common_are_correlated(tmp_path):
     dive_run(tmp_path / "a", values[:400], block=128)
     dive_run(tmp_path / "b", values[300:], games=np.arange(300, 900), block=128)
     runs = open_runs([tmp_path / "a", tmp_path / "b"])
-    found = correlations([each.run for each in runs], [each.summary for each in runs])
-    assert found["geometric_mean"] == pytest.approx(100 / np.sqrt(400 * 600))
+    found = pairings([each.run for each in runs], [each.summary for each in runs])
+    assert found["geometric_mean"][0] == pytest.approx(100 / np.sqrt(400 * 600))
 
 
 def test_a_copy_of_a_run_does_not_differ_from_it(tmp_path):
@@ -110,7 +115,7 @@ def test_forfeits_are_grouped_by_message_until_the_room_runs_out(tmp_path):
     run = cachex_run(
         tmp_path / "a", ["a", "b"], [*games, ("a", "b", "blue", {"reason": "time", "message": "x" * 9000})]
     )
-    found = cachex.forfeit_messages(run, 2, 4000)
+    found = forfeits.messages(run, 2, 5000)
     assert [message.count for message in found["b", "crash"].values()] == [26, 1]
     assert found["b", "crash"]["same"].games == list(range(20))
     assert found["a", "time"]["x" * 9000].games == [36]
@@ -121,7 +126,7 @@ def test_diagrams_are_matched_by_their_cells(tmp_path):
     red = {"to_move": "red"}
     hex_run(tmp_path / "a", [{"cpu_s": 1}, ziggurat | {"cpu_s": 4}, red | {"verdict": "unknown"}])
     hex_run(tmp_path / "b", [red, ziggurat | {"cpu_s": 1, "verdict": "invalid"}, {"cpu_s": 1}, ziggurat | red])
-    (pair,) = hex.contents(open_runs([tmp_path / "a", tmp_path / "b"]))["comparisons"]
+    ((_, pair),) = hex.contents(open_runs([tmp_path / "a", tmp_path / "b"]))["comparisons"]
     assert (pair.shared, pair.both, pair.gained, pair.lost) == (3, 2, 1, 0)
     assert [row["index"] for row in pair.conflicts] == [2]
     assert (pair.time.value, pair.time.verdict) == (pytest.approx(0.5), "chance")

@@ -1,10 +1,7 @@
-"""The pages in a real Chromium. `visitor` fails a test on any console error or outside request."""
+"""The main paths through each game's pages, in Chromium and Firefox, and what all pages share."""
 
 # ruff: noqa: F811
 
-import csv
-import io
-import itertools
 import re
 
 import pytest
@@ -12,50 +9,14 @@ from playwright.sync_api import expect
 
 from pipeline.batch import Options, run_batch
 from pipeline.batch.summary import summarise
-from pipeline.cachex.board import gamelog
-from pipeline.cachex.runs import job as tournament
 from pipeline.dive.players.settings import DiveSettings
 from pipeline.dive.runs import replay
 from pipeline.dive.runs.job import DiveJob
 from pipeline.report import write_report
 from pipeline.report.viewer import export_viewer
-from tests.browser import chromium, page, visitor  # noqa: F401
-from tests.pipeline.report.made_runs import STEAL_AND_CAPTURE, ZIGGURAT, cachex_run, dive_run, hex_run
-
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
-MARKUP = "</script><img src=x onerror=alert(1)>\"'&amp; $\\frac{$ {{7*7}} 漢"
-
-# The smallest text in any chart as it appears on screen, and any text that leaves its card.
-MEASURE = """() => {
-    const texts = [...document.querySelectorAll(".chart text")];
-    const size = (text) => parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a;
-    const spills = (text) => {
-        const [own, card] = [text, text.closest(".card")].map((each) => each.getBoundingClientRect());
-        return own.left < card.left || own.right > card.right;
-    };
-    return {
-        width: document.documentElement.scrollWidth,
-        font: Math.min(99, ...texts.map(size)),
-        spilt: texts.filter(spills).map((text) => text.textContent),
-    };
-}"""
-
-
-def visit(page, path):
-    """Open a page, check that it asks for nothing more and fits both widths, and return its text."""
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(path.as_uri())
-    expect(page.locator("#viewer[aria-busy=true]")).to_have_count(0, timeout=60_000)
-    for viewport in (PHONE, DESKTOP):
-        page.set_viewport_size(viewport)
-        found = page.evaluate(MEASURE)
-        assert (found["width"], found["spilt"]) == (viewport["width"], [])
-        assert found["font"] >= 9.5
-    assert requests == [path.as_uri()]
-    text = " ".join(page.locator("header, main").evaluate_all("all => all.map(e => e.textContent).join(' ')").split())
-    assert not re.search(r"\b(nan|inf|undefined|NaN)\b", text)
-    return text
+from tests.browser import chromium, firefox, in_both_browsers, page, visitor  # noqa: F401
+from tests.pipeline.report.made_runs import STEAL_AND_CAPTURE, cachex_run, dive_run, hex_run
+from tests.pipeline.report.visiting import fits, listed, visit
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +25,7 @@ def played(tmp_path_factory):
     return run_batch(DiveJob(DiveSettings.of("classic"), seed=4242, ngames=300), options)
 
 
+@in_both_browsers
 def test_a_dive_report_shows_the_summary_and_plays_the_best_games(page, played, tmp_path):
     text, summary = visit(page, write_report(played.path, tmp_path / "a.html")), summarise(played)
     assert "Median{value:,.0f}{low:,.0f} to {high:,.0f}".format(**summary["median"]) in text
@@ -79,10 +41,45 @@ def test_a_dive_report_shows_the_summary_and_plays_the_best_games(page, played, 
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
     page.keyboard.press("End")
     expect(page.locator(".score")).to_have_text(f"{ranked[3]['score']:,}")
-    page.get_by_label("Game", exact=True).select_option(index=0)
-    expect(page.locator(".score")).to_have_text("0")
+    page.locator(".headline").get_by_role("link", name=f"game {ranked[0]['game']}").click()
     page.get_by_label("Last position").click()
     expect(page.locator(".score")).to_have_text(f"{ranked[0]['score']:,}")
+    fits(page)
+
+
+@in_both_browsers
+@pytest.mark.parametrize("box", ["Game", "Speed"])
+def test_space_plays_after_a_choice_from_a_drop_down(page, played, tmp_path, box):
+    visit(page, write_report(played.path, tmp_path / "a.html"))
+    choice = page.get_by_label(box, exact=True)
+    choice.focus()
+    page.keyboard.press("ArrowDown")
+    chosen = choice.evaluate("box => box.selectedIndex")
+    page.keyboard.press("Space")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    assert not choice.evaluate("box => box.matches(':open')")
+    choice.focus()
+    page.keyboard.press("Home")
+    expect(page.locator(".score")).to_have_text("0")
+    assert choice.evaluate("box => box.selectedIndex") == chosen > 0
+    assert listed(page)[0].startswith(f"Game {summarise(played)['highest']['game']}:")
+
+
+@in_both_browsers
+def test_a_pairing_opens_its_games_and_back_returns_to_it(page, tmp_path):
+    won = {"actions": STEAL_AND_CAPTURE}
+    games = [("a", "b", "red", won), ("b", "a", "draw"), ("a", "c", "red"), ("c", "b", "blue")]
+    visit(page, write_report(cachex_run(tmp_path / "a", ["a", "b", "c"], games).path))
+    cell = page.locator("#crosstable tbody tr").first.get_by_role("link").first
+    cell.click()
+    expect(page.locator(".found")).to_have_text("2 games")
+    assert listed(page) == ["The longest win by a over b (game 0)", "A draw between b and a (game 1)"]
+    expect(page.locator(".table")).to_be_in_viewport()
+    page.keyboard.press("End")
+    expect(page.locator(".turn")).to_have_text("Red wins by connecting")
+    expect(page.locator(".cell.chain.red")).to_have_count(5)
+    page.evaluate("history.back()")
+    expect(cell).to_be_in_viewport()
 
 
 def test_the_dive_viewer_draws_pythons_positions_under_every_control(page, played, tmp_path):
@@ -135,93 +132,12 @@ def test_the_dive_viewer_draws_pythons_positions_under_every_control(page, playe
     shows(20)
 
 
-def test_the_cachex_viewer_shows_the_steal_a_capture_and_the_chain(page, tmp_path):
-    record = gamelog.Record(4, "", "", STEAL_AND_CAPTURE, "red", "connection")
-    (tmp_path / "game.log").write_text("\n".join(gamelog.log_lines(record)))
-    export_viewer("cachex", tmp_path / "game.log", game=None, out=tmp_path / "a.html")
-    visit(page, tmp_path / "a.html")
-
-    def cells(kind):
-        return page.locator(".table .cell").evaluate_all(
-            "(all, k) => all.flatMap((c, i) => c.matches(k) ? i : [])", kind
-        )
-
-    page.locator(".turns li").nth(1).click()
-    assert (cells(".stolen.was-red"), cells(".blue.placed"), cells(".red")) == ([1], [4], [])
-    expect(page.locator(".turn")).to_have_text("Blue steals, to (1, 0)")
-    page.locator(".turns li").nth(6).click()
-    assert (cells(".captured.was-blue"), cells(".blue"), cells(".chain")) == ([1, 4], [7], [])
-    page.keyboard.press("End")
-    assert {0, 4, 8, 12} <= set(cells(".chain")) <= set(cells(".red"))
-    expect(page.locator(".turn")).to_have_text("Red wins by connecting")
-    bottom, top = (page.locator(".table .cell").nth(cell).bounding_box() for cell in (0, 12))
-    assert top["y"] < bottom["y"] and top["x"] > bottom["x"]
-
-
-def test_a_tournament_with_a_crashing_agent_keeps_its_text_as_text(page, cli, tmp_path):
-    (tmp_path / "crash.py").write_text(f"class Player:\n def __init__(self, *_): raise ValueError({MARKUP!a})")
-    (tmp_path / "broken.py").write_text(f"raise ImportError({MARKUP!a})")
-    name = "=1+1<b>$\\frac{$漢"
-    agents = ["greedy", "random", f"{tmp_path / 'crash.py'},name={name}", str(tmp_path / "broken.py")]
-    job = tournament.Tournament(agents, tournament.TournamentSettings(sizes=(5,), games=4), seed=1)
-    run = run_batch(job, Options(out=tmp_path / "<i>cup", jobs=1))
-    text = visit(page, write_report(run.path))
-    assert "broken.py did not play in <i>cup" in text
-    expect(page.locator(".forfeit summary")).to_have_text(f"{name} crash 8 games")
-    expect(page.locator(".forfeit pre").first).to_contain_text(MARKUP)
-    assert name in page.locator("#ratings .chart text").all_text_contents()
-    page.locator(".forfeit a").first.click()
-    expect(page.locator(".message")).to_contain_text(MARKUP)
-    expect(page.locator(".players")).to_contain_text(name)
-    assert page.locator("img, i, bdi b").count() == 0
-    rows = list(csv.DictReader(io.StringIO(cli("hexdive", "summary", run.path, "--csv").stdout)))
-    assert (rows[2]["agent"], rows[2]["forfeits"]) == (f"'{name}", "8")
-    assert MARKUP in rows[2]["note"]
-
-
-def test_the_crosstable_and_first_moves_put_each_figure_in_its_place(page, tmp_path):
-    games = [("weak", "strong", "blue", {"actions": [1, 4 + game]}) for game in range(3)]
-    games += [("weak", "strong", "red", {"actions": [1, -1]}), ("strong", "weak", "red", {"actions": [14, 0]})]
-    visit(page, write_report(cachex_run(tmp_path / "a", ["weak", "strong"], games).path))
-    cells = page.locator("#crosstable td[style]")
-    assert cells.evaluate_all("all => all.map(cell => cell.firstChild.data)") == ["80", "20"]
-    won, lost = cells.evaluate_all("all => all.map(cell => getComputedStyle(cell).backgroundColor)")
-    assert won != lost
-    assert page.locator("#colours td[style]").all_text_contents() == ["100", "75", "25", "0"]
-    assert page.locator(".openings g text").all_text_contents() == ["25", "100"]
-    assert re.fullmatch(
-        r"\(0, 1\): 25.0% of 4 games .*, 1 stolen", page.locator(".openings title").first.text_content()
-    )
-
-
-def test_a_class_of_agents_with_long_names_fits(page, tmp_path):
-    names = [f"WWW-the-team-with-the-longest-name-{number}" for number in range(64)]
-    run = cachex_run(tmp_path / "a", names, [(*pair, "red") for pair in itertools.pairwise(names)])
-    assert "These are the best 60 of 64." in visit(page, write_report(run.path))
-    expect(page.locator(".standings tbody tr")).to_have_count(64)
-
-
-def test_every_diagram_is_drawn_and_can_be_filtered_without_javascript(visitor, tmp_path):
-    proved = {"diagram": ZIGGURAT, "title": MARKUP + "\x1b", "proof": "proofs/1.proof", "empty": 8, "cpu_s": 0.25}
-    proved["used_cells"] = [[1, 1], [1, 2], [2, 0]]
-    run = hex_run(
-        tmp_path / "a", [proved, {"verdict": "invalid", "move": [1, 0]}, {"verdict": "unknown", "gave_up": "time"}]
-    )
-    text = visit(visitor.page(color_scheme="dark"), write_report(run.path))
-    assert f"{MARKUP}\\x1bvalid" in text
-    assert "250 ms, 3 steps, 1.50 kB" in text
-    assert "Uses 3 of 8 empty cells." in text
-    assert "Blue wins with 1,0." in text
-    assert "It ran out of time." in text
-    plain = visitor.page(java_script_enabled=False)
-    plain.goto((run.path / "report.html").as_uri())
-    outlines = [
-        plain.locator(f".diagram.valid .{kind}").get_attribute("d").split("M")[1:] for kind in ("blank", "used")
-    ]
-    assert len(outlines[0]) == 9
-    assert outlines[1] == [outlines[0][place] for place in (2, 3, 5)]
-    plain.get_by_label("Invalid").check()
-    assert [card.is_visible() for card in plain.locator(".diagram").all()] == [False, True, False]
+def test_a_page_of_three_runs_says_which_is_best(page, tmp_path):
+    names = {"poor": 900, "fine": 3000, "fair": 1500}
+    runs = [dive_run(tmp_path / name, range(low, low + 20), seed=low).path for name, low in names.items()]
+    visit(page, write_report(runs, tmp_path / "a.html"))
+    expect(page.locator("main > :first-child .verdict")).to_have_text("fine is the best, by more than chance.")
+    expect(page.locator("#ranking tbody th")).to_have_text(["1B fine", "2C fair", "3A poor"])
 
 
 def duel(path, wins, names=("a", "b")):
@@ -248,7 +164,7 @@ def timed(path, seconds):
         (
             timed,
             [[4, 8, 12], [1, 2, 3.1], [5, 7, 12], []],
-            ["B 1 is faster than A 0, and the difference is more than chance.", "C 2 and A 0 could be chance."],
+            ["B 1 settled 3 and A 0 settled 3.", "mean: faster, by more than chance.", "mean: that could be chance."],
         ),
     ],
     ids=["dive", "cachex", "hex"],

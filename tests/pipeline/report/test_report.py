@@ -19,9 +19,10 @@ from pipeline.dive.report.viewer import factors
 from pipeline.dive.runs.job import DiveJob
 from pipeline.errors import InputError
 from pipeline.report import spelling, viewer, write_report
+from pipeline.report.labels import LONGEST, labels
 from pipeline.report.runs import open_runs
 from tests.conftest import ROOT
-from tests.pipeline.report.made_runs import cachex_run, dive_run, hex_run
+from tests.pipeline.report.made_runs import dive_run, hex_run
 
 
 def examples(page, language):
@@ -68,7 +69,7 @@ def test_the_command_refuses_a_folder_that_is_no_run(cli):
 @pytest.mark.parametrize(
     ("folders", "out", "cause"),
     [
-        (["dive", "hex"], "a.html", "a report is about one game"),
+        (["dive", "hex"], "a.html", "name runs of one game"),
         ([], "a.html", "at least one run"),
         (["dive"], "dive/manifest.json", "must end in .html"),
         (["dive"], "dive/games/a.html", "holds only Parquet"),
@@ -102,11 +103,9 @@ def test_a_page_does_not_grow_with_the_games(tmp_path):
 def test_games_that_cannot_be_shown_are_listed_with_the_reason(tmp_path):
     best = {"game": [0, 1], "score": [0, 0], "record": [[0, 0], [0, 99]]}
     page = write_report(dive_run(tmp_path / "a", [0, 0, 0], best=best).path).read_text("utf-8")
-    assert re.findall(r'data-watch="(.*?)"', page) == ["0-0"]
+    assert re.findall(r'data-watch="(.*?)"', page) == ["run0 game0"] * 2
     assert "allow spawns 0 to 14 here, not 99" in page
     assert "--game 2</code><small>Not here: its moves are not stored yet" in page
-    broken = cachex_run(tmp_path / "b", ["a", "b"], [("a", "b", "red", {"actions": [0, 0]})])
-    assert "game 0 cannot be played back" in write_report(broken.path).read_text("utf-8")
 
 
 def test_a_sequential_test_is_reported_with_its_verdict(tmp_path):
@@ -125,10 +124,34 @@ def test_a_hunt_is_reported_with_its_abandoned_games(tmp_path):
     assert f"{completed} of the games that began were completed" in write_report(run.path).read_text("utf-8")
 
 
-def test_the_shelf_stops_at_its_size(tmp_path):
-    (shown,), shelf = open_runs([dive_run(tmp_path / "a", []).path]), viewer.Shelf(room=10)
-    assert [shelf.add(shown, game, viewer.Replay("", "four")) for game in range(3)] == [True, True, False]
-    assert list(shelf.replays) == [(0, 0), (0, 1)]
+def test_the_shelf_stops_at_its_size():
+    shelf = viewer.Shelf(room=80)
+    assert [shelf.add([viewer.Replay(title, {})]) for title in "abc"] == [True, True, False]
+    assert [replay.title for replay in shelf.replays] == ["a", "b"]
+    assert sum(map(len, shelf.bundles)) == 80 - shelf.room
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["greedy", "teams/a/agent"], ["greedy", "teams/a/agent"]),
+        ([f"/home/marker/teams/{team}/part_b/agent" for team in "ab"] + ["random"], ["…a…", "…b…", "random"]),
+        (
+            ["submissions/alpha/part_b/agent", "submissions/gamma/part_b/agent", "engine,nodes=100000,variety=5"],
+            ["…alpha…", "…gamma…", "engine,no…ariety=5"],
+        ),
+        (["a b", "a  b"], ["1. a b", "2. a b"]),
+    ],
+)
+def test_a_label_keeps_what_tells_its_name_from_the_others(names, expected):
+    assert labels(names) == expected
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "b", "/", " ", "…", "x" * 12]), max_size=7).map("".join), unique=True))
+def test_no_two_labels_are_alike(names):
+    found = labels(names)
+    assert len(set(found)) == len(names)
+    assert all(len(label) <= LONGEST for label in found)
 
 
 @given(st.integers(1, 2**54) | st.integers(1, 5000))
