@@ -1,30 +1,24 @@
-"""The one way in for users' text: any usual encoding and line ending, within limits on size and nesting."""
+"""The one way in for users' text: any usual encoding and line ending, within a limit on its size."""
 
 import codecs
 import contextlib
 import json
 import math
 import os
-import re
 import sys
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+from charset_normalizer import from_bytes
+
 from pipeline.errors import InputError
 
 MEGABYTE = 1 << 20
-MAX_NESTING = 64
 
 Source = str | os.PathLike[str]
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# A string's closing quote is optional so that one left open is still scanned only once.
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.?)*+"?|[\[\]{}]', re.DOTALL)
+# All our formats have ASCII in them, which leaves zero bytes in the wide encodings and in no other.
+_NARROW, _WIDE = ["utf_8", "cp1252", "latin_1"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def source_name(source: Source) -> str:
@@ -50,12 +44,9 @@ def read_opening(source: Source) -> str:
     """The start of a text file, which is enough to tell its kind."""
     with _opened(source) as stream:
         data = stream.read(MEGABYTE)
-    try:
+    with contextlib.suppress(InputError):
         return decode(data, source_name(source))
-    except InputError:
-        if len(data) < MEGABYTE:
-            raise
-        return decode(data[:-2], source_name(source))  # the cut split a UTF-16 character
+    return decode(data[:-2] if len(data) == MEGABYTE else data, source_name(source))  # the cut split a character
 
 
 @contextlib.contextmanager
@@ -76,29 +67,15 @@ def read_text(source: Source, limit: int) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    try:
-        text = data.decode(_encoding(data))
-    except UnicodeDecodeError as error:
-        if error.encoding != "utf-8":
-            raise InputError("is not valid UTF-16 or UTF-32 text; save it as UTF-8", name) from None
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")  # Windows' "ANSI"
+    data, encodings = data.removeprefix(codecs.BOM_UTF8), _WIDE if b"\0" in data else _NARROW
+    # Diagrams look like noise to the library, and a short Russian title like Windows-1252: hence no threshold, and
+    # UTF-8 whenever it fits.
+    readings = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
+    text = str(min(readings, key=lambda reading: reading.encoding != "utf_8", default="\0"))
+    if "\0" in text or text.startswith("\ufffe"):
+        raise InputError("holds a NUL byte, so it is not a text file; save it as UTF-8", name)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").replace("\xa0", " ")
-    if "\0" in text:
-        raise InputError("holds a NUL byte, so it is not a text file", name, text.count("\n", 0, text.index("\0")) + 1)
     return text.removesuffix("\x1a")  # the end mark that `copy` leaves on Windows
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 without a mark shows as a zero in every other byte, since our formats are mostly ASCII.
-    even, odd = data[0:400:2], data[1:400:2]
-    if odd.count(0) > len(odd) / 2 and 0 not in even:
-        return "utf-16-le"
-    if even.count(0) > len(even) / 2 and 0 not in odd:
-        return "utf-16-be"
-    return "utf-8"
 
 
 def read_json(source: Source, limit: int) -> Any:
@@ -107,12 +84,6 @@ def read_json(source: Source, limit: int) -> Any:
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:
     """Parse JSON that starts on `first_line` of the file `name`. Every number in the result is finite."""
-    depth = 0
-    for token in _STRING_OR_BRACKET.finditer(text):
-        depth += (token[0] in "[{") - (token[0] in "]}")
-        if depth > MAX_NESTING:
-            line = first_line + text.count("\n", 0, token.start())
-            raise InputError(f"brackets are nested deeper than the limit of {MAX_NESTING}", name, line)
 
     def refuse(number: str) -> InputError:
         line = first_line + text.count("\n", 0, max(text.find(number), 0))
@@ -141,3 +112,5 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
     except json.JSONDecodeError as error:
         cause = f"not valid JSON at column {error.colno}: {error.msg}" if text.strip() else "is empty; expected JSON"
         raise InputError(cause, name, first_line + error.lineno - 1) from None
+    except RecursionError:
+        raise InputError("its brackets are nested too deeply", name, first_line) from None

@@ -14,6 +14,19 @@ def test_any_usual_way_of_saving_reads_the_same(tmp_path, encoding, ending):
     assert textfile.read_text(path, 1000) == textfile.read_opening(path) == TEXT
 
 
+@pytest.mark.parametrize("title", ["Иван", "Αθηνά", "ÃÂ ½ ©", "Ünï", "桥", "“a” € b", "coding: latin-1 é"])
+@pytest.mark.parametrize("body", ["A\n", "1\n2\n3\n0\n" * 30, '{"n":5,"board":[["b",1,0]]}'])
+def test_text_that_looks_like_another_encoding_is_read_as_it_was_saved(title, body):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+        for text in (f"; {title}\n{body}", f"; {title}.\n{body}"):
+            data = text.encode(encoding, errors="replace")
+            assert textfile.decode(data, "file") == data.decode(encoding)
+
+
+def test_a_comment_in_some_other_code_page_leaves_the_rest_readable():
+    assert textfile.decode("; 、橋\nA\n".encode("shift_jis"), "file").endswith("\nA\n")
+
+
 def test_the_limit_is_exact_and_holds_for_an_endless_source(tmp_path):
     (path := tmp_path / "file").write_bytes(b"12345")
     assert textfile.read_bytes(path, 5) == b"12345"
@@ -32,7 +45,7 @@ def test_an_opening_may_end_inside_a_character(tmp_path):
     [
         ("", "line 1: is empty"),
         ('{"a": 1,\n}', "not valid JSON"),
-        ("\n" + "[" * 100_000, "line 2: brackets are nested deeper than the limit of 64"),
+        ("\n" + "[" * 100_000, "line 1: its brackets are nested too deeply"),
         ("[1,\nNaN]", "line 2: NaN is not a number"),
         ("1e999", "not a number within range"),
         ("9" * 5000, "not a number within range"),

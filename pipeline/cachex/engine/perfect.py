@@ -9,6 +9,7 @@ import numpy as np
 
 from kernels.cachex.engine import solver
 from kernels.cachex.engine.search import WIN
+from pipeline import files
 from pipeline.cachex.board.rules import RED, STEAL, STEPS, Game
 
 SIZES = (3, 4)
@@ -62,7 +63,8 @@ def write_tables(path: Path) -> None:
     for n in SIZES:
         codes, arrays[f"values{n}"] = solve(n)
         arrays[f"gaps{n}"] = np.diff(codes, prepend=np.uint32(0))  # small numbers pack better
-    np.savez_compressed(path, allow_pickle=False, **arrays)
+    with files.saving(path) as stream:
+        np.savez_compressed(stream, allow_pickle=False, **arrays)
 
 
 @functools.cache

@@ -3,8 +3,6 @@
 import dataclasses
 import hashlib
 import json
-import os
-import re
 import zlib
 from pathlib import Path
 from typing import Any
@@ -13,16 +11,15 @@ import numpy as np
 
 from kernels.cachex.engine.network import NETWORK, new_record
 from kernels.cachex.engine.search import TUNING, WIN
-from pipeline import textfile
+from pipeline import files, textfile
 from pipeline.cachex.board.rules import SIZES
-from pipeline.errors import HexdiveError, InputError
+from pipeline.errors import InputError
+from pipeline.learning.weights import Format
 
 SHIPPED = Path(__file__).with_name("shipped.weights")
-VERSION = 1
+FORMAT = Format("cachex", 1, largest=1000)
 
-_TITLE = b"hexdive cachex weights"
 _MAX_TUNING = 1000
-_MAX_FLOAT = 1000
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -33,20 +30,14 @@ class Weights:
 
     def encode(self) -> bytes:
         settings = json.dumps({"tuning": self.tuning, "book": self.book}, separators=(",", ":"))
-        body = b"%s %d\n%s\n%s" % (_TITLE, VERSION, settings.encode(), self.network.tobytes())
+        body = FORMAT.join(settings, self.network.tobytes())
         return body + _checksum(body)
 
     def digest(self) -> str:
         return hashlib.sha256(self.encode()).hexdigest()[:16]
 
     def save(self, path: Path) -> None:
-        draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
-        try:
-            draft.write_bytes(self.encode())
-            draft.replace(path)
-        except OSError as error:
-            draft.unlink(missing_ok=True)
-            raise HexdiveError(f"{path} cannot be written: {error.strerror}") from None
+        files.save(Path(path), self.encode())
 
 
 def load(path: textfile.Source = SHIPPED) -> Weights:
@@ -54,19 +45,13 @@ def load(path: textfile.Source = SHIPPED) -> Weights:
 
 
 def decode(data: bytes, name: str) -> Weights:
-    title = re.match(rb"%s (\d{1,6})\n" % _TITLE, data)
-    if not title:
-        raise InputError("is not a weights file of the engine; `hexdive train cachex` makes one", name)
-    if int(title[1]) > VERSION:
-        raise InputError(f"has format {int(title[1])}, and this release reads up to {VERSION}; upgrade hexdive", name)
-    line, _, body = data[title.end() : -4].partition(b"\n")
+    line, body = FORMAT.split(data[:-4], name)
     if data[-4:] != _checksum(data[:-4]) or len(body) != NETWORK.itemsize:
         raise InputError("is damaged or cut short", name)
     network = new_record(NETWORK)
     network.view(np.uint8)[:] = np.frombuffer(body, np.uint8)
-    if not all((np.abs(network[layer]) <= _MAX_FLOAT).all() for layer in ("hidden", "value", "steer")):
-        raise InputError(f"holds a weight that is not a number from -{_MAX_FLOAT} to {_MAX_FLOAT}", name)
-    settings = textfile.parse_json(line.decode(errors="replace"), name, first_line=2)
+    FORMAT.check_sizes(name, network["hidden"], network["value"], network["steer"])
+    settings = textfile.parse_json(line, name, first_line=2)
     if not (isinstance(settings, dict) and _is_tuning(settings.get("tuning")) and _is_book(settings.get("book"))):
         raise InputError("the search's constants or the opening book are out of range", name, 2)
     book = {int(n): scores for n, scores in settings["book"].items()}

@@ -15,6 +15,7 @@ from kernels.cachex.engine.network import (
     UNIT,
     new_record,
 )
+from pipeline.learning.adam import Adam
 
 BATCH = 512
 
@@ -48,9 +49,7 @@ class Fitter:
         start["hidden"][:, :2] = 0
         start["hidden"][[OWN_PRICE, OTHER_PRICE, ONE_INPUT], :2] = [[-1, 1], [1, -1], [0.2, 0.2]]
         start["value"][:2] = 1, -1
-        self._decay = decay.view(np.float32)
-        self._mean, self._square = np.zeros_like(self._decay), np.zeros_like(self._decay)
-        self._unseen = 1.0  # the share of `_square` that is still its initial zero
+        self._adam = Adam(self._parameters.view(np.float32), decay.view(np.float32), fading=0.005, floor=0.02)
 
     def network(self, into: np.ndarray | None = None) -> np.ndarray:
         """The weights, rounded as the engine uses them."""
@@ -77,12 +76,6 @@ class Fitter:
             picks = (self._stream.random_raw(BATCH) % (2 * len(samples))).astype(np.int64)
             gradient[:] = 0
             add_gradient(self._gradient, self._cache, network, samples, picks)
-            self._unseen *= 0.995
-            self._mean += 0.1 * (gradient - self._mean)
-            self._square += 0.005 * (gradient * gradient - self._square)
-            self._mean[np.abs(self._mean) < 1e-20] = 0  # subnormal numbers are slow
-            np.maximum(self._square, 1e-20, out=self._square)
-            rate = first_rate + (last_rate - first_rate) * step / steps
-            weights -= rate * (self._mean / (np.sqrt(self._square / (1 - self._unseen)) + 0.02) + self._decay * weights)
+            self._adam.step(gradient, first_rate + (last_rate - first_rate) * step / steps)
             np.clip(weights, -_MAX_WEIGHT, _MAX_WEIGHT, out=weights)
             self.network(into=network)

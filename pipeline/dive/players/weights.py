@@ -4,7 +4,6 @@ import functools
 import hashlib
 import json
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,16 +13,15 @@ import numpy as np
 from kernels.dive.features import ROWS
 from kernels.dive.network import HEAD_SIZE, HIDDEN, TABLE_SCALE
 from pipeline.errors import InputError
+from pipeline.learning.weights import Format
 from pipeline.textfile import MEGABYTE, parse_json, read_bytes
 
-FORMAT = 1
+FORMAT = Format("dive", 1, largest=1e4, called="a file of DIVE weights")
 SHIPPED = Path(__file__).parent / "learned.weights"
 MAX_BYTES = 16 * MEGABYTE
 
-_HEADER = re.compile(rb"hexdive dive weights ([0-9]{1,6})\n([^\n]{0,10000})\n")
 _TABLE_BYTES = 2 * ROWS * HIDDEN
 _STEPS_PER_UNIT = 1024  # leaves int16 sums room for 32, several times what a hidden unit reaches
-_LARGEST_WEIGHT = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,21 +47,14 @@ class Weights:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Weights":
-        data = read_bytes(path, MAX_BYTES)
-        header = _HEADER.match(data)
-        if header is None:
-            raise InputError("is not a file of DIVE weights, such as `hexdive train dive` writes", path)
-        if int(header[1]) != FORMAT:
-            raise InputError(f"has format {int(header[1])}, and this hexdive reads {FORMAT}; upgrade hexdive", path, 1)
-        origin = parse_json(header[2].decode("latin-1"), os.fspath(path), 2)
-        numbers = data[header.end() :]
+        settings, numbers = FORMAT.split(read_bytes(path, MAX_BYTES), path)
+        origin = parse_json(settings, os.fspath(path), 2)
         if not isinstance(origin, dict) or origin.pop("sha256", None) != hashlib.sha256(numbers).hexdigest():
             raise InputError("is damaged: its checksum does not match; copy it again, as a binary file", path)
         if len(numbers) != _TABLE_BYTES + 4 * HEAD_SIZE:
             raise InputError(f"holds {len(numbers):,} bytes of weights, not {_TABLE_BYTES + 4 * HEAD_SIZE:,}", path)
         head = np.frombuffer(numbers[_TABLE_BYTES:], "<f4").astype(np.float32)
-        if not np.all(np.abs(head) < _LARGEST_WEIGHT):
-            raise InputError(f"holds a weight that is not a number below {_LARGEST_WEIGHT:,.0f}", path)
+        FORMAT.check_sizes(path, head)
         return cls(np.frombuffer(numbers[:_TABLE_BYTES], "<i2").astype(np.int16), head, origin)
 
     @functools.cached_property
@@ -71,10 +62,7 @@ class Weights:
         return hashlib.sha256(self._numbers()).hexdigest()
 
     def to_bytes(self) -> bytes:
-        return (
-            f"hexdive dive weights {FORMAT}\n{json.dumps({**self.origin, 'sha256': self.sha256})}\n".encode()
-            + self._numbers()
-        )
+        return FORMAT.join(json.dumps({**self.origin, "sha256": self.sha256}), self._numbers())
 
     def _numbers(self) -> bytes:
         return self.table.astype("<i2").tobytes() + self.head.astype("<f4").tobytes()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from pipeline.batch import Run
+from pipeline.dive.runs.naming import policy_label, until_of
 from pipeline.dive.runs.totals import THRESHOLDS, Totals
 from pipeline.report.spelling import counted, digits, percent
 from pipeline.statistics.difference import mapped
@@ -20,7 +21,9 @@ def summarise(run: Run) -> dict[str, Any]:
     games, highest, sums, seconds = totals.scores.count, totals.highest, totals.sums, totals.sums["cpu_s"]
     reached = list(zip(map(str, THRESHOLDS), totals.reached.tolist(), totals.cpu_s_of_reached.tolist(), strict=True))
     return {
-        **{name: run.identity.get(name) for name in ("policy", "rules", "schedule", "schedule_by", "reset")},
+        "policy": policy_label(run),
+        **{name: run.identity.get(name) for name in ("rules", "schedule", "schedule_by", "reset", "start")},
+        "until": until_of(run),
         "games": games,
         "mean": totals.scores.estimate(lambda mean: max(mean, 0.0)),
         "median": totals.median,
@@ -46,8 +49,15 @@ def _hourly(per_second: Estimate) -> dict[str, Any]:
 def describe(summary: dict[str, Any]) -> str:
     """How the run's games are played."""
     by = " by the expected score" * (summary.get("schedule_by") == "value")
-    resets = ", with resets" * bool(summary["reset"])
-    return f"{summary['policy']} policy, {summary['rules']} rules, schedule {summary['schedule']}{by}{resets}"
+    start, until = summary.get("start"), summary.get("until")
+    parts = (
+        f"{summary['policy']} policy, {summary['rules']} rules",
+        summary["schedule"] and f"schedule {summary['schedule']}{by}",
+        summary["reset"] and "with resets",
+        start and f"from a position of {start['score']:,} points",
+        until and f"until a game of {until:,}",
+    )
+    return ", ".join(filter(None, parts))
 
 
 def show(summary: dict[str, Any]) -> None:

@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel
 
-from pipeline.batch.storage import atomic
 from pipeline.dive.board.rules import RULE_SETS, rule_set_named
 from pipeline.dive.players.player import Player
 from pipeline.dive.players.settings import DiveSettings
 from pipeline.dive.players.weights import Weights
 from pipeline.dive.training.learner import ROUND_MOVES, SEARCHED_ROUND_MOVES, Learner
 from pipeline.errors import HexdiveError, InputError
+from pipeline.files import save
 from pipeline.statistics.estimates import Moments, log_scores
 
 FORMAT = 1
@@ -133,15 +133,7 @@ def _save(plan: Plan, folder: Path, learner: Learner, done: int, curve: np.ndarr
         CHECKPOINT: checkpoint.getvalue(),  # last, so that the others are never older than it
     }
     for name, content in files.items():
-        _write(folder, name, content)
-
-
-def _write(folder: Path, name: str, content: bytes) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        atomic.write(folder, folder / name, content)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", folder) from None
+        save(folder / name, content)
 
 
 def _restore(plan: Plan, path: Path) -> tuple[Learner, int, np.ndarray]:
@@ -181,4 +173,4 @@ def _draw(folder: Path, curve: np.ndarray) -> None:
     axes.grid(alpha=0.3)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=110)
-    _write(folder, CHART, picture.getvalue())
+    save(folder / CHART, picture.getvalue())

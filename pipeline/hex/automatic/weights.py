@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from kernels.hex.memory import TABLES
-from pipeline.errors import HexdiveError
+from pipeline import files
+from pipeline.learning.weights import Format
 
 LAYERS = ("move_layer_1", "move_layer_2", "move_output", "position_layer", "position_output")
 SHAPES = {name: (int(TABLES[name][1]), TABLES[name][2]) for name in LAYERS}
 SHIPPED = Path(__file__).with_name("weights.npz")
-_VERSION = 1
+FORMAT = Format("hex", 1, largest=1e4)
 
 Weights = dict[str, np.ndarray]
 
@@ -20,16 +21,11 @@ Weights = dict[str, np.ndarray]
 @functools.cache
 def shipped_weights() -> Weights:
     with np.load(SHIPPED, allow_pickle=False) as stored:
-        assert stored["version"] == _VERSION
+        FORMAT.check_version(int(stored["version"]), SHIPPED)
         return {name: stored[name].reshape(SHAPES[name]) for name in LAYERS}
 
 
 def save_weights(weights: Weights, path: Path) -> None:
-    arrays: dict[str, Any] = {"version": _VERSION, **weights}
-    partial = path.with_name(f"{path.name}.part")
-    try:
-        with partial.open("wb") as stream:
-            np.savez(stream, **arrays)
-        partial.replace(path)
-    except OSError as error:
-        raise HexdiveError(f"{path}: cannot be written: {error.strerror}") from None
+    arrays: dict[str, Any] = {"version": FORMAT.version, **weights}
+    with files.saving(path) as stream:
+        np.savez(stream, **arrays)

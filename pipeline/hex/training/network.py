@@ -8,6 +8,7 @@ from kernels.hex.features import CURRENT, PER_SIDE
 from kernels.hex.ordering import ODDS, WORK_TO_LOSE, WORK_TO_WIN
 from pipeline.hex.automatic.weights import SHAPES, Weights
 from pipeline.hex.training.lessons import Lessons
+from pipeline.learning.adam import Adam
 
 _BATCH = 256
 _RATE, _DECAY = 4e-3, 0.03
@@ -81,7 +82,7 @@ def fit(lessons: Lessons, epochs: int, rng: np.random.Generator) -> tuple[Weight
     sample = lessons.features[:: len(lessons.features) // 50_000 + 1].astype(np.float64)
     mean, spread = sample.mean(0).astype(np.float32), (sample.std(0) + 0.05).astype(np.float32)
     weights = {name: rng.standard_normal(shape, np.float32) / shape[0] ** 0.5 for name, shape in SHAPES.items()}
-    momentum, power = ({name: np.zeros_like(values) for name, values in weights.items()} for _ in range(2))
+    adams = {name: Adam(values, _DECAY, fading=0.01, floor=1e-6) for name, values in weights.items()}
     count, starts = len(lessons.moves), np.cumsum(lessons.moves) - lessons.moves
     step, steps, losses = 0, epochs * -(-count // _BATCH), np.zeros(3)
     for _ in range(epochs):
@@ -92,13 +93,9 @@ def fit(lessons: Lessons, epochs: int, rng: np.random.Generator) -> tuple[Weight
             features = (lessons.features[rows].astype(np.float32) - mean) / spread
             slopes, loss = gradient(weights, Lessons(features, *(column[chosen] for column in lessons[1:])))
             losses += loss
-            rate = _RATE * (1 - step / steps)
-            step += 1
             for name, slope in slopes.items():
-                momentum[name] += 0.1 * (slope - momentum[name])
-                power[name] += 0.01 * (slope * slope - power[name])
-                scale = np.sqrt(power[name] / (1 - 0.99**step)) + 1e-6
-                weights[name] -= rate * (momentum[name] / scale + _DECAY * weights[name])
+                adams[name].step(slope, _RATE * (1 - step / steps))
+            step += 1
     # The kernel gives the features as they are, so their scaling moves into the first layer.
     first = weights["move_layer_1"]
     first[:-1] /= spread[:, None]

@@ -38,7 +38,7 @@ class Played(SimpleNamespace):
         columns = {"game": np.arange(count), "score": values, "cpu_s": seconds, "ending": ["no-move"] * count}
         self.rows = pa.table(columns | dict.fromkeys(["moves", "abandoned_moves", "resets"], zeros))
         super().__init__(game="dive", seed=seed, path="run", done=Numbers.span(0, count), finished=True)
-        self.identity, self.settings = {"reset": reset}, {}
+        self.identity, self.settings = {"policy": "simulated", "reset": reset}, {}
         self.layout, self.manifest = SimpleNamespace(unit="games"), SimpleNamespace(hardware=[])
         self.summary = summary.summarise(self)
 

@@ -8,6 +8,7 @@ from pipeline.dive.training import rounds as training
 from pipeline.errors import InputError
 
 
+@pytest.mark.extended
 def test_training_learns_and_gives_the_same_weights_after_an_interruption(cli, tmp_path):
     done = cli("hexdive", "train", "dive", "--moves", 800_000, "--streams", 2, "-j", 2, "--out", "whole")
     assert "run-dive --policy whole/learned.weights" in done.stdout

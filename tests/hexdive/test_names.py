@@ -1,0 +1,42 @@
+"""Importing hexdive, and living beside other things that are called `pipeline`, `jobs` or `kernels`."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+NAMES = ("jobs", "kernels", "pipeline")
+
+
+@pytest.fixture
+def python(tmp_path):
+    def run(code):
+        return subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+
+    return run
+
+
+def test_importing_loads_neither_numba_nor_pandas(python):
+    code = "import sys, hexdive; hexdive.dive, hexdive.cachex, hexdive.hex; print({'numba', 'pandas'} & {*sys.modules})"
+    assert python(code).stdout == "set()\n"
+
+
+def test_commands_and_their_workers_run_beside_a_users_files(cli, tmp_path):
+    for name in NAMES:
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('the wrong module')")
+    flags = ["-n", 4, "-s", 1, "--policy", "classic", "-j", 1, "--stop-after", "1h"]  # which always plays in a worker
+    assert "DIVE: 4 games" in cli("run-dive", *flags, env={"PYTHONPATH": os.fspath(tmp_path)}).stdout
+
+
+def test_a_program_is_told_which_file_is_in_the_way(python, tmp_path):
+    for name in NAMES:
+        (tmp_path / f"{name}.py").write_text("mine = 1")
+    assert python("import hexdive, jobs; print(jobs.mine, hexdive.runs())").stdout == "1 []\n"
+    assert f"{tmp_path / 'pipeline.py'} is in the way" in python("import pipeline, hexdive").stderr
+    assert f"{tmp_path / 'kernels.py'} and hexdive's own" in python("import hexdive; from kernels import mine").stderr
+
+
+def test_disabling_numba_is_refused_in_one_line(cli):
+    done = cli("run-dive", "-n", 1, env={"NUMBA_DISABLE_JIT": "1"}, status=2)
+    assert done.stderr.startswith("error: NUMBA_DISABLE_JIT is set")
