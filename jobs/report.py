@@ -22,7 +22,13 @@ def report(
         Path | None,
         typer.Option(metavar="FILE.html", help="The page. [default: RUN/report.html, or ./report.html for several]"),
     ] = None,
+    feedback: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Also write a page for each team of a Cachex run, to hand to that team."),
+    ] = None,
 ) -> None:
     """Write a report on runs, as one HTML file that needs no network."""
     skip_pandas()
-    results.print(printable(str(write_report(folders, out))))
+    results.print(printable(str(write_report(folders, out, feedback))))
+    if feedback is not None:
+        results.print(printable(str(feedback)))

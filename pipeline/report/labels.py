@@ -41,15 +41,23 @@ def _shortened(names: set[str]) -> dict[str, str]:
 
 
 def _cores(names: set[str]) -> dict[str, str]:
-    """Each name without the words that all of them begin and end with."""
+    """Each name without the words that all of them begin and end with, but for those that there is room for."""
     words = {name: _WORDS.findall(name) for name in names}
     if len(words) < 2:
         return {name: name for name in names}
     spare = min(map(len, words.values())) - 1
     start = min(_shared(words.values()), spare)
     end = min(_shared(each[::-1] for each in words.values()), spare - start)
-    before, after = "…" * bool(start), "…" * bool(end)
-    return {name: before + "".join(each[start : len(each) - end]) + after for name, each in words.items()}
+
+    def cores(start: int, end: int) -> dict[str, str]:
+        before, after = "…" * bool(start), "…" * bool(end)
+        return {name: before + "".join(each[start : len(each) - end]) + after for name, each in words.items()}
+
+    def fit(start: int, end: int) -> bool:
+        return max(map(len, cores(start, end).values())) <= LONGEST
+
+    end = next((fewer for fewer in range(end) if fit(start, fewer)), end)
+    return cores(next((fewer for fewer in range(start) if fit(fewer, end)), start), end)
 
 
 def _shared(lists: Iterable[list[str]]) -> int:

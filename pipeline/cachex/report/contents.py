@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 
 from pipeline.cachex.report import charts, forfeits, games
+from pipeline.cachex.report.feedback import feedback
 from pipeline.cachex.results.ratings import score_interval
 from pipeline.cachex.runs.compare import scores
 from pipeline.compare import RISK
 from pipeline.report import viewer
+from pipeline.report.labels import labels
 from pipeline.report.runs import Shown
 from pipeline.statistics.difference import Difference, Estimate, average, difference
+
+__all__ = ["contents", "feedback"]
 
 MOST_CHARTED = 60  # agents
 MOST_CELLS = 150 * 150  # in all the crosstables of a page
@@ -108,6 +112,7 @@ def _crosstable(summary: dict[str, Any], order: list[str], room: int) -> dict[st
     columns = panel or order
     return {
         "met": met,
+        "labels": dict(zip(order, labels(order), strict=True)),
         "rows": rows[: np.searchsorted(cells, room, side="right")],
         "all_rows": len(rows),
         "columns": columns if len(columns) <= MOST_COLUMNS else None,

@@ -19,7 +19,7 @@ MOST_GAMES = 20_000  # on a page
 MOST_ALIKE = 100  # with one Red, one Blue and one ending
 
 _BUNDLE = 250  # games
-_COLUMNS = ["game", "n", "red", "blue", "actions", "result", "reason", "message", "red_output", "blue_output"]
+_COLUMNS = ["game", "n", *COLOURS, "actions", "opening", "result", "reason", "message", "red_output", "blue_output"]
 
 Row = dict[str, Any]
 
@@ -58,6 +58,7 @@ def read(run: Run, numbers: Collection[int]) -> Iterator[Row]:
             lost = {"red": "blue", "blue": "red"}.get(row["result"])
             row["loser"] = row[lost] if lost else None
             row["output"] = viewer.end_of(outputs[lost]) if lost and row["reason"] in FORFEITS else ""
+            row["message"] = viewer.end_of(row["message"])
             yield row
 
 

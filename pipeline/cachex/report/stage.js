@@ -61,21 +61,23 @@ function showNotes({ n, actions, notes, mistakes, last_chance }) {
   if (!notes) return () => null;
   const forRed = notes.map(([, chance], turn) => (turn % 2 ? 100 - chance : chance));
   const moveCurve = plot([...forRed, last_chance], 100, "0 to 100%");
+  const mover = (turn) => titled(COLOURS[(turn - 1) % 2]);
+  const fall = ([, chance, loss]) => `fell from ${chance}% to ${Math.max(chance - loss, 0)}%`;
   const lines = mistakes.map((turn) => {
-    const [best, , loss] = notes[turn - 1];
-    const played = `${titled(COLOURS[(turn - 1) % 2])} chose ${nameOf(n, actions[turn - 1])}`;
-    return [turn, `Turn ${turn}: ${played} and gave up ${loss} pp. The engine preferred ${nameOf(n, best)}.`];
+    const note = notes[turn - 1];
+    const played = `${mover(turn)} chose ${nameOf(n, actions[turn - 1])}, and its chances ${fall(note)}`;
+    return [turn, `Turn ${turn}: ${played}. The engine preferred ${nameOf(n, note[0])}.`];
   });
   remarkOnMoves("Where it went wrong", lines, "The engine finds no one move that gave much away.");
 
   return (turn) => {
     moveCurve(turn);
-    part("opinion").textContent = turn ? "" : `The engine gives Red ${forRed[0] ?? 50}%.`;
+    part("opinion").textContent = turn ? "" : `Red's chances are ${forRed[0] ?? 50}%.`;
     if (!turn) return null;
     const [best, chance, loss] = notes[turn - 1];
     const agrees = best === actions[turn - 1];
-    const view = agrees ? "The engine agrees." : `The engine preferred ${nameOf(n, best)}${loss ? `, by ${loss} pp` : ""}.`;
-    part("opinion").textContent = `${titled(COLOURS[(turn - 1) % 2])} had ${chance}% before this move. ${view}`;
+    const chances = `${mover(turn)}'s chances ${loss ? fall(notes[turn - 1]) : `were ${chance}%`}.`;
+    part("opinion").textContent = `${chances} The engine ${agrees ? "agrees" : `preferred ${nameOf(n, best)}`}.`;
     return agrees ? null : best;
   };
 }

@@ -7,7 +7,6 @@ It travels as `n`, `actions`, the players and its ending. An analysed game also 
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.cachex.board.rules import COLOURS
 from pipeline.cachex.runs.replay import Note, Record, analysis
 from pipeline.report.viewer import Replay
 from pipeline.terminal import printable
@@ -24,8 +23,8 @@ _ENDINGS = {
 
 
 def view(record: Record, analyse: bool = False) -> Replay:
-    notes = annotations(record, list(analysis(record)), COLOURS) if analyse else {}
-    return Replay(title(record), scene(record) | notes)
+    notes = annotations(record, list(analysis(record)), range(len(record.actions))) if analyse else {}
+    return Replay(title(record), scene(record) | notes, about="" if record.size_known else "size assumed (give --size)")
 
 
 def title(record: Record) -> str:
@@ -53,10 +52,10 @@ def end_of(output: str | None) -> str:
     return output if len(output) <= OUTPUT_SHOWN else f"[earlier output was dropped]\n{output[-OUTPUT_SHOWN:]}"
 
 
-def annotations(record: Record, notes: Sequence[Note], colours: Sequence[str]) -> dict[str, Any]:
-    """The engine's notes, and the worst moves of these colours."""
-    turns = [turn for turn, note in enumerate(notes) if COLOURS[turn % 2] in colours and note.loss >= LEAST_MISTAKE]
-    worst = sorted(turns, key=lambda turn: -notes[turn].loss)[:MOST_MISTAKES]
+def annotations(record: Record, notes: Sequence[Note], turns: Sequence[int]) -> dict[str, Any]:
+    """The engine's notes, and the worst of these turns, which count from 0."""
+    poor = [turn for turn in turns if notes[turn].loss >= LEAST_MISTAKE]
+    worst = sorted(poor, key=lambda turn: (-notes[turn].loss, -turn))[:MOST_MISTAKES]  # of equals, the last chance
     return {
         "notes": [[int(note.opinion.best), round(100 * note.opinion.chance), round(100 * note.loss)] for note in notes],
         "mistakes": [turn + 1 for turn in worst],

@@ -182,6 +182,7 @@ if ("DecompressionStream" in window) {
     if (!link) return;
     await opened;
     choose(link.dataset.watch, Number(link.dataset.of ?? 1));
-    setPlaying(last > 0);
+    if (link.dataset.frame) seek(Number(link.dataset.frame));
+    else setPlaying(last > 0);
   });
 }

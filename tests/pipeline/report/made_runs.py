@@ -43,7 +43,7 @@ def dive_run(path, scores, seed=1, games=None, wanted=None, schedule=None, block
     return store(path, job, rows, best, layout=dataclasses.replace(job.layout, block=block))
 
 
-def cachex_run(path, names, games, seed=1):
+def cachex_run(path, names, games, seed=1, **settings):
     """`games` is (red, blue, result) or (red, blue, result, other columns). No two are alike."""
     job, rows, played = (
         tournament.Tournament(["random", "greedy"], tournament.TournamentSettings(sizes=(4,)), seed),
@@ -59,7 +59,8 @@ def cachex_run(path, names, games, seed=1):
         rows.append(row | {"actions": actions} | dict(*more))
     wanted = Numbers.of(np.array([row["game"] for row in rows] or [0]))
     agents = [{"name": name} for name in names]
-    return store(path, job, pa.Table.from_pylist(rows, job.layout.schema), wanted=wanted, growing={"agents": agents})
+    changes = {"wanted": wanted, "growing": {"agents": agents}, "settings": job.settings() | settings}
+    return store(path, job, pa.Table.from_pylist(rows, job.layout.schema), **changes)
 
 
 def hex_run(path, diagrams):

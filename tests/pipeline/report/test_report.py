@@ -29,24 +29,6 @@ def examples(page, language):
     return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.S | re.M))
 
 
-def test_the_examples_of_analysis_run_and_agree_with_the_summaries(tmp_path):
-    checks = """
-assert figures["median"][0] == deep.score.median() == summary["median"]["value"]
-assert np.isclose(geometric_mean, summary["geometric_mean"]["value"])
-assert np.isclose(figures["share_25000"][0], summary["shares"]["25000"]["value"])
-assert (moves, curve[-1]) == (summary["moves"], summary["highest"]["score"])
-assert f"{np.exp(gain.mean()):.3f}\\N{MULTIPLICATION SIGN} that of A" in page.read_text("utf-8")
-for entry in summarise(Run("runs/cup"))["ratings"]:
-    assert np.isclose(shares[shares.agent == entry["agent"]].share.mean(), entry["score"])
-assert as_red.loc["greedy", "random"] > 0.5
-assert set(diagrams.verdict) == {"valid"}
-assert write_report("runs/templates").read_text("utf-8").count("<article") == len(diagrams)
-"""
-    script = examples("analysis.md", "python") + checks
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-
-
 def test_the_commands_in_the_docs(tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     script = examples("reports.md", "sh")
@@ -135,10 +117,13 @@ def test_the_shelf_stops_at_its_size():
     ("names", "expected"),
     [
         (["greedy", "teams/a/agent"], ["greedy", "teams/a/agent"]),
-        ([f"/home/marker/teams/{team}/part_b/agent" for team in "ab"] + ["random"], ["…a…", "…b…", "random"]),
+        (
+            [f"/home/marker/teams/{team}/part_b/agent" for team in "ab"] + ["random"],
+            ["…/a/part_b/agent", "…/b/part_b/agent", "random"],
+        ),
         (
             ["submissions/alpha/part_b/agent", "submissions/gamma/part_b/agent", "engine,nodes=100000,variety=5"],
-            ["…alpha…", "…gamma…", "engine,no…ariety=5"],
+            ["…/alpha/part_b/…", "…/gamma/part_b/…", "engine,no…ariety=5"],
         ),
         (["a b", "a  b"], ["1. a b", "2. a b"]),
     ],

@@ -120,7 +120,7 @@ def test_a_class_of_agents_with_long_names_fits(page, tmp_path):
     run = cachex_run(tmp_path / "a", names, [(*pair, "red") for pair in itertools.pairwise(names)])
     assert "These are the best 60 of 64." in visit(page, write_report(run.path))
     expect(page.locator(".standings tbody tr")).to_have_count(64)
-    assert {"…0", "…17"} <= set(page.locator("#ratings .chart text").all_text_contents())
+    assert {"…-longest-name-0", "…-longest-name-17"} <= set(page.locator("#ratings .chart text").all_text_contents())
     agent = page.locator(".opponents", has=page.locator("summary", has_text=names[17]))
     agent.locator("summary").click()
     fits(page)

@@ -1,0 +1,54 @@
+"""The engine's view of one team's losses, at a cost that does not grow with their number."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pipeline.cachex.agents.agent import Agent
+from pipeline.cachex.agents.specs import BuiltIn, parse_specs
+from pipeline.cachex.play.seat import FORFEITS
+from pipeline.cachex.report import viewer
+from pipeline.cachex.report.games import Row
+from pipeline.cachex.runs import replay
+
+MOST_POSITIONS = 3000  # for a team
+MOST_NODES = 600_000  # for a team
+
+_EFFORTS = (20_000, 5000, 2000, 1000, 500, MOST_NODES // MOST_POSITIONS)  # nodes for a position
+
+
+@dataclass(frozen=True)
+class Review:
+    """`notes` has the viewer's annotations by game number, from a search of `nodes` in each position."""
+
+    nodes: int = 0
+    notes: dict[int, dict[str, Any]] = field(default_factory=dict)
+
+
+def review(losses: Sequence[Row]) -> Review:
+    """Analyse these losses in turn, until the positions run out. A forfeit needs no engine to explain it."""
+    alike: dict[tuple[Any, ...], list[Row]] = {}  # a deterministic agent loses the same game many times
+    positions = 0
+    for row in losses:
+        if row["reason"] in FORFEITS:
+            continue
+        key = (row["n"], row["opening"], *row["actions"])
+        if key not in alike:
+            if positions + len(row["actions"]) > MOST_POSITIONS:
+                continue
+            positions += len(row["actions"])
+        alike.setdefault(key, []).append(row)
+    found = Review(next(nodes for nodes in _EFFORTS if nodes * positions <= MOST_NODES))
+    for first, *others in alike.values():
+        record, loser = replay.record_of(first), int(first["result"] == "red")
+        notes = list(replay.analysis(record, _analyst(found.nodes)))
+        chosen = [turn for turn in range(first["opening"] or 0, len(notes)) if turn % 2 == loser]
+        annotations = viewer.annotations(record, notes, chosen)
+        found.notes.update({row["game"]: annotations for row in (first, *others)})
+    return found
+
+
+@functools.cache
+def _analyst(nodes: int) -> Agent:
+    return BuiltIn(parse_specs([f"engine,nodes={nodes}"])[0]).new_agent()

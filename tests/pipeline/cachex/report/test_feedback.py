@@ -1,0 +1,110 @@
+"""The page for each team: what it holds, and what it must not."""
+
+# ruff: noqa: F811
+
+import base64
+import re
+import zlib
+
+import pytest
+from playwright.sync_api import expect
+
+from pipeline.cachex.report import games, losses
+from pipeline.errors import InputError
+from pipeline.report import write_report
+from pipeline.report.runs import open_runs
+from tests.browser import chromium, page, visitor  # noqa: F401
+from tests.pipeline.report.made_runs import cachex_run, dive_run
+from tests.pipeline.report.visiting import MARKUP, fits, visit
+
+# On 3 x 3 Blue, to move on turn 6, can join its edges at (1, 2). It plays (2, 2), and Red joins its own at (1, 2).
+THROWN_AWAY = {"n": 3, "actions": [2, 3, 7, 4, 0, 8, 5]}
+TEAMS = ["secret-one/agent", "secret-two/agent.py", "plain"]
+
+
+def everything_in(path):
+    """A page's text, with its games unpacked."""
+    text = path.read_text("utf-8")
+    bundles = re.findall(r'class="bundle" value="(.*?)"', text)
+    return text + "".join(zlib.decompress(base64.b64decode(bundle)).decode() for bundle in bundles)
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    one, two, plain = TEAMS
+    folder = tmp_path_factory.mktemp("class")
+
+    def crash(loser, **outputs):
+        return {"reason": "crash", "message": f"Traceback of {loser}"} | outputs
+
+    played = [
+        (one, two, "red", crash("secret-two", red_output="secret-one won", blue_output="secret-two said")),
+        (two, one, "red", crash("secret-one", red_output="secret-two won", blue_output=f"secret-one said {MARKUP}")),
+        (two, plain, "red", THROWN_AWAY | {"red_output": "secret-two gloats"}),
+        (plain, one, "draw", {"reason": "repetition", "blue_output": "secret-one sighs"}),
+    ]
+    absent = {"secret-three": "secret-three cannot be found", "../Plain": "no Player"}
+    run = cachex_run(folder / "secret-run", [*TEAMS, "idle"], played, absent=absent)
+    write_report(run.path, feedback=folder / "pages")
+    return folder / "pages"
+
+
+def test_every_team_has_a_page_that_holds_nothing_of_another(pages):
+    secrets = {path.name: set(re.findall(r"secret-\w+", everything_in(path))) for path in pages.iterdir()}
+    assert secrets == {
+        "secret-one-agent.html": {"secret-one"},
+        "secret-two-agent.py.html": {"secret-two"},
+        "secret-three.html": {"secret-three"},
+        "plain.html": set(),
+        "Plain-2.html": set(),
+        "idle.html": set(),
+    }
+    own = everything_in(pages / "secret-two-agent.py.html")
+    assert all(text in own for text in ("Traceback of secret-two", "secret-two said", "against plain", "Opponent 1"))
+    assert "secret-three cannot be found" in everything_in(pages / "secret-three.html")
+    assert "has not played yet" in everything_in(pages / "idle.html")
+
+
+def test_a_loss_opens_where_it_went_wrong(page, pages):
+    text = visit(page, pages / "plain.html")
+    assert "On turn 6 you played (2, 2), and your chances fell from 100% to 0%. The engine preferred (1, 2)." in text
+    page.locator(".losses a").click()
+    expect(page.locator(".count")).to_have_text("6 / 7")
+    assert page.locator(".table .cell").nth(5).get_attribute("class") == "cell preferred"
+    fits(page)
+    visit(page, pages / "secret-one-agent.html")
+    expect(page.locator("#viewer .output")).to_have_text(f"secret-one said {MARKUP}")
+    page.locator(".headline a").first.click()
+    expect(page.locator(".games")).to_contain_text("Red wins by forfeit")
+    expect(page.locator("#viewer pre")).to_have_count(0)
+
+
+def test_the_analysis_is_bounded_and_blames_no_team_for_its_opening(tmp_path, monkeypatch):
+    mirrored = {"n": 3, "actions": [8 - action for action in THROWN_AWAY["actions"]]}
+    rows = [THROWN_AWAY, THROWN_AWAY | {"opening": 6}, mirrored, THROWN_AWAY]
+    (shown,) = open_runs([cachex_run(tmp_path / "a", ["a", "b"], [("a", "b", "red", row) for row in rows]).path])
+    monkeypatch.setattr(losses, "MOST_POSITIONS", 15)
+    monkeypatch.setattr(losses, "MOST_NODES", 15_000)
+    review = losses.review(list(games.read(shown.run, range(4))))
+    assert review.nodes == 1000
+    assert {game: 6 in notes["mistakes"] for game, notes in review.notes.items()} == {0: True, 1: False, 3: True}
+
+
+@pytest.mark.parametrize(
+    ("runs", "out", "folder", "cause"),
+    [
+        (["dive"], None, "pages", "has no teams"),
+        (["a", "b"], "page.html", "pages", "about one run"),
+        (["a"], None, "a/manifest.json", "is a file"),
+        (["a"], "page.html", "a", "a folder of its own"),
+        (["a"], "pages/all.html", "pages", "a folder of its own"),
+        (["a"], None, "a/games", "holds only Parquet"),
+    ],
+)
+def test_a_refusal_writes_nothing(tmp_path, runs, out, folder, cause):
+    dive_run(tmp_path / "dive", [])
+    for name in "ab":
+        cachex_run(tmp_path / name, ["a", "b"], [("a", "b", "red")])
+    with pytest.raises(InputError, match=cause):
+        write_report([tmp_path / name for name in runs], out and tmp_path / out, tmp_path / folder)
+    assert list(tmp_path.rglob("*.html")) == []
