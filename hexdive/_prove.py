@@ -12,6 +12,9 @@ def prove(
     memory: Count = 2048,
     to_move: str | None = None,
     minimal: bool = False,
+    shrink: bool = False,
+    intrusions: bool = False,
+    move: Count | None = None,
     **batch: Unpack[Batch],
 ) -> Run:
     """Prove or refute Hex templates, as `hexdive prove` does. With no files, it takes the shipped templates.

@@ -20,7 +20,7 @@ def bench(
     """Time Hex proofs and their checking, in CPU seconds on one core."""
     from pipeline.hex.automatic.prove import ProveSettings
     from pipeline.hex.bench import benzene, timings
-    from pipeline.hex.runs.job import read_inputs
+    from pipeline.hex.runs.inputs import read_inputs
     from pipeline.terminal import printable
 
     settings, inputs = ProveSettings(time), read_inputs(files or [])

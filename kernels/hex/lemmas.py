@@ -4,13 +4,16 @@ The index is sliced by cell. For each block of lemmas and each cell there is the
 the set that need a stone there, so one pass over a position's cells tests a whole block.
 """
 
+import numpy as np
+
 from kernels.hex.compiling import inline, inner
 from kernels.hex.graph import write
-from kernels.hex.memory import BLOCK, FULL, MIRROR, NODES, RED_LEMMAS, SYMMETRIC
+from kernels.hex.memory import BLOCK, FULL, KEPT, MIRROR, NODES, PINNED, RED_LEMMAS, ROOT_BLUE, ROOT_RED, SYMMETRIC
 from kernels.hex.offers import offer
 from kernels.hex.sets import Nodes
-from kernels.hex.steps import finish, side_of
-from kernels.hex.tables import Memory
+from kernels.hex.steps import finish, goal_of, side_of
+from kernels.hex.tables import Memory, memory_at
+from kernels.jit import kernel
 
 _WINDOW = 64  # blocks. Older lemmas seldom fit, and looking at them all would slow a long search down
 
@@ -45,6 +48,16 @@ def learn(m: Memory, step: int) -> None:
             step = finish(m, MIRROR, m.step_goal[step], needs, carrier)
 
 
+@kernel
+def teach(addresses: np.ndarray, width: tuple[int, ...], side: int) -> int:
+    """Take a lemma that another search proved, with its needs in ROOT_RED and its carrier in ROOT_BLUE, as a step."""
+    m = memory_at(addresses, width)
+    step = finish(m, KEPT, goal_of(side, 0, 1), m.given[ROOT_RED], m.given[ROOT_BLUE])
+    if not m.count[FULL]:
+        learn(m, step)
+    return step
+
+
 @inner
 def recall(m: Memory, side: int, since: int, empty: Nodes, hostile: Nodes) -> int:
     """Offer the lemmas, from number `since` on, that lack one stone. Return one that lacks none, if there is one."""
@@ -52,7 +65,9 @@ def recall(m: Memory, side: int, since: int, empty: Nodes, hostile: Nodes) -> in
     if since >= count:
         return 0
     last = (count - 1) // BLOCK
-    for block in range(last, max(since // BLOCK, last - _WINDOW) - 1, -1):
+    for block in range(last, since // BLOCK - 1, -1):
+        if m.count[PINNED] <= block < last - _WINDOW:
+            continue
         base = _slices(m, side, block)
         unfit = lacking = m.no_lemmas
         for cell in hostile:

@@ -24,17 +24,20 @@ PAIR = 2  # cell, cell, step
 DEAD = 3  # cell, step
 CUT = 4  # none: the stones are its needs
 MIRROR = 5  # step, which is to be seen in the diagram's mirror
+KEPT = 6  # none: another search proved it
 
 # Slots of `count`. The pools come first, and `room` has their sizes.
 STEPS, WORDS, POSITIONS, MOVES, THREATS, RED_LEMMAS, BLUE_LEMMAS = range(7)
 NODES, SYMMETRIC, FULL, DEPTH, ROOT_MOVER, FILLS, ENTRIES, OFFERS, RECORDING, ARRIVED = range(7, 17)
+PINNED = 17  # the first blocks of lemmas, which are never too old to be looked at
+SOUND_STEPS = 18  # the steps that were made before memory filled
 
 # Slots of `given`.
 FIXED, CELLS, ROOT_RED, ROOT_BLUE = range(4)
 
 # name: (kind of item, rows, columns). Rows that are a word grow with that pool.
 TABLES: dict[str, tuple[str, int | str, int]] = {
-    "count": ("i8", 17, 1),
+    "count": ("i8", 19, 1),
     "room": ("i8", 7, 1),
     # The goal.
     "given": ("nodes", 4, 1),

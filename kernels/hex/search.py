@@ -9,7 +9,21 @@ import numpy as np
 from kernels.hex.compiling import inline
 from kernels.hex.inferior import before_fill
 from kernels.hex.lemmas import learn
-from kernels.hex.memory import ARRIVED, BLUE, DEPTH, FULL, MOVES, POSITIONS, RED, ROOT_BLUE, ROOT_MOVER, ROOT_RED, SPAN
+from kernels.hex.memory import (
+    ARRIVED,
+    BLUE,
+    DEPTH,
+    FULL,
+    MOVES,
+    POSITIONS,
+    RED,
+    ROOT_BLUE,
+    ROOT_MOVER,
+    ROOT_RED,
+    SOUND_STEPS,
+    SPAN,
+    STEPS,
+)
 from kernels.hex.ordering import LAST_RESORT, TO_LOSE, TO_WIN, share_of
 from kernels.hex.positions import catch_up, concede, note, position_of
 from kernels.hex.sets import Nodes
@@ -74,6 +88,8 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
     m = memory_at(addresses, width)
     depth, arrived = m.count[DEPTH], m.count[ARRIVED] != 0
     for _ in range(turns):
+        if not m.count[FULL]:
+            m.count[SOUND_STEPS] = m.count[STEPS]
         if m.count[FULL] or m.count[POSITIONS] + 2 > m.room[POSITIONS] or m.count[MOVES] + SPAN > m.room[MOVES]:
             m.count[FULL] = 1
             break

@@ -83,7 +83,8 @@ def test_more_time_or_memory_retries_only_what_is_unknown(tmp_path):
     hurried = again(seconds=0.05)
     assert (list(hurried.verdict), hurried.gave_up[1]) == (["valid", "unknown"], "time") and pd.isna(hurried.proof[1])
     assert list(again(seconds=0.05).cpu_s) == list(hurried.cpu_s)
-    assert again(seconds=600, memory_mb=16).gave_up[1] == "memory"
+    assert list(again(seconds=0.05, memory_mb=2049).cpu_s == hurried.cpu_s) == [True, False]
+    assert list((tmp_path / "run/work/lemmas/1").iterdir())
     final = again(seconds=600, memory_mb=512)
     assert list(final.verdict) == ["valid", "valid"] and final.cpu_s[0] == hurried.cpu_s[0]
 

@@ -21,27 +21,34 @@ class _Stored(NamedTuple):
 
 
 class Extract:
-    """The steps that some roots rest on. A key is 2 * step, plus 1 for its mirror image."""
+    """The steps that some roots rest on. A key is 2 * step, plus 1 for its mirror image.
 
-    def __init__(self, search: Search, roots: Iterable[int]) -> None:
-        self._goal, roots = search.goal, list(roots)
+    `labels` has the keys that are written already, and gains the others. `images` of (0, 1) takes the roots both ways.
+    """
+
+    def __init__(
+        self, search: Search, roots: Iterable[int], labels: dict[int, str] | None = None, images: Iterable[int] = (0,)
+    ) -> None:
+        self._goal, self._labels = search.goal, {} if labels is None else labels
         tables = search.tables
         rules, starts, words = (tables[name].data for name in ("step_rule", "step_start", "word"))
         # A mirror step is only a pointer: it stands for its premise, seen the other way round.
         self._alias: dict[int, int] = {}
-        seen, todo = set(), [2 * root for root in roots]
+        seen, todo = set(), [2 * root + image for root in roots for image in images]
         while todo:
             key = todo.pop()
             if key not in seen:
                 seen.add(key)
                 step, flipped = key >> 1, key & 1
+                if key in self._labels:
+                    continue
                 if rules[step] == MIRROR:
                     self._alias[key] = -2 * words[starts[step]] + 1 - flipped
                     todo.append(self._alias[key])
                 else:
                     todo += [flipped - 2 * word for word in words[starts[step] : starts[step + 1]] if word < 0]
-        self._keys = sorted(seen)  # a step's premises are older than it is
-        steps = np.unique(np.array(self._keys) >> 1)
+        self._keys = sorted(key for key in seen if key not in self._labels)  # a step's premises are older than it is
+        steps = np.unique(np.fromiter(seen, np.int64) >> 1)
         sides = (tables["step_goal"][steps] & 1).tolist()
         rows = zip(
             steps.tolist(), sides, search.masks("step_needs", steps), search.masks("step_carrier", steps), strict=True
@@ -54,13 +61,12 @@ class Extract:
         self._images = [(plain, plain), self._goal.mirror or (plain, plain)]
         self._goals = tables["step_goal"].data
         self._route = functools.cache(self._goal.route)
-        self._labels: dict[int, str] = {}
 
     def label(self, step: int) -> str:
         """A root's label in `lines`, once those have been read."""
         return self._labels[2 * step]
 
-    def lines(self, count: int = 0) -> Iterator[str]:
+    def lines(self, count: int = 0, prefix: str = "") -> Iterator[str]:
         """The text of a whole diagram's steps, numbered on from `count`."""
         labels = self._labels
         cell_names = [[proof.name_of(self._goal.names[node]) for node in images[RED]] for images in self._images]
@@ -87,8 +93,8 @@ class Extract:
             if step.rule in (CASES, PAIR, DEAD) and (given := self._given(step)):
                 text += " | given " + " ".join(names[node] for node in _members(given))
             count += 1
-            labels[key] = f"#{count}"
-            yield f"#{count} {text}"
+            labels[key] = f"#{prefix}{count}"
+            yield f"{labels[key]} {text}"
 
     def step(self, root: int) -> proof.Step:
         made: dict[int, proof.Step] = {}

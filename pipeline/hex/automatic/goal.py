@@ -72,6 +72,10 @@ class Goal:
             nodes = [self.number[cell] for cell in cells]
             _link(self.blue, banks or nodes, nodes)
 
+    def cells_in(self, mask: int) -> frozenset[Cell]:
+        """Bit i stands for `cells[i]`."""
+        return frozenset(cell for i, cell in enumerate(self.cells) if mask >> i & 1)
+
     def route(self, start: int, end: int) -> list[Node]:
         """The diagram's nodes after `start`, up to `end`, where these two touch in Red's graph."""
         usable = {node for node, number in self.number.items() if number in (start, end)}

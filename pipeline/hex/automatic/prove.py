@@ -1,23 +1,25 @@
-"""All that `hexdive prove` does for one diagram: search, write the proof, and have it checked."""
+"""All that `hexdive prove` and `hexdive solve` do for one diagram: search, write the proof, and have it checked."""
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from pipeline.errors import InputError
-from pipeline.hex.automatic.extract import Extract
-from pipeline.hex.automatic.goal import Goal
-from pipeline.hex.automatic.search import Answer, Search
-from pipeline.hex.board.diagram import Cell, Diagram, Side
-from pipeline.hex.checker import Checked, check_text
-from pipeline.hex.proofs.proof import claim_text, document
+from pipeline.hex.automatic.inquiry import Finding, Inquiry, Question
+from pipeline.hex.automatic.kept import Kept, LostSteps
+from pipeline.hex.board.diagram import OPPONENT, Cell, Diagram, Side
+from pipeline.hex.checker import Checked, ProofError, check_text
+from pipeline.hex.proofs.proof import claim_text, document, name_of
 
-# Names the proofs that the search finds, and so is part of a run's identity. A test says when it must change.
+# Names the proofs that the search finds. A test says when it must change.
 SIGNATURE = "5ca11159c149"
 MIN_MEMORY_MB, MAX_MEMORY_MB = 16, 65536
 
-_Found = tuple[str, Cell | None, Answer]  # a claim's word, its cell, and its proof
+_LAST_LOOK_S = 1.0  # for a diagram whose time went on its parts, or on a search that was killed
+_VERDICTS = {"red": "valid", "blue": "invalid"}
+_FIRST_MOVES = {"red": {"red": "wins", "blue": "loses"}, "blue": {"blue": "blue-wins", "red": "blue-loses"}}
+_FIRST_VERSION = {*_VERDICTS.values(), "wins", "loses", "spare", "needed"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class ProveSettings:
     memory_mb: int = 2048
     to_move: Side | None = None  # None: as the diagram says
     minimal: bool = False
+    shrink: bool = False
+    intrusions: bool = False
+    all_moves: bool | None = None  # None: as for templates, where Red's are listed and Blue's are not
 
     def __post_init__(self) -> None:
         if not 0 < self.seconds < math.inf:
@@ -34,6 +39,9 @@ class ProveSettings:
             raise InputError(f"--memory must be from {MIN_MEMORY_MB} to {MAX_MEMORY_MB} MB, not {self.memory_mb}")
         if self.to_move not in (None, "red", "blue"):
             raise InputError(f"--to-move must be red or blue, not {self.to_move!r}")
+
+    def lists_moves(self, to_move: Side) -> bool:
+        return to_move == "red" if self.all_moves is None else self.all_moves
 
 
 @dataclass(frozen=True)
@@ -53,73 +61,123 @@ class Result:
         return self.checked.verdict if self.checked else "unknown"
 
 
-def prove(diagram: Diagram, settings: ProveSettings | None = None) -> Result:
-    inquiry = _Inquiry(diagram, settings or ProveSettings())  # this may compile, which is not the diagram's time
+def prove(
+    diagram: Diagram,
+    settings: ProveSettings | None = None,
+    kept: Kept | None = None,
+    stop: Callable[[], bool] = lambda: False,
+) -> Result:
+    """The search starts from the lemmas in `kept` and adds to them. What they cost counts as this call's."""
+    settings = settings or ProveSettings()
+    had_lemmas = bool(kept and kept.names)
+    try:
+        return _prove(diagram, settings, kept or Kept(diagram), stop)
+    except (LostSteps, ProofError):
+        if not (kept and had_lemmas):
+            raise
+        return _prove(diagram, settings, kept.emptied(), stop)
+    except MemoryError:
+        raise InputError(f"ran out of memory beside --memory {settings.memory_mb}; give a smaller --memory") from None
+
+
+def _prove(diagram: Diagram, settings: ProveSettings, kept: Kept, stop: Callable[[], bool]) -> Result:
+    spent, inquiry = kept.spent, Inquiry(diagram, settings.memory_mb, kept)  # compiling is not the diagram's time
     started = time.thread_time()
-    text = inquiry.run()
+    inquiry.deadline = started + max(settings.seconds - spent.cpu_s, min(settings.seconds, _LAST_LOOK_S))
+    inquiry.stop = stop
+    claims = Claims(diagram, settings, inquiry)
+    text = claims.proof()
+    gave_up, positions, to_move = inquiry.gave_up if inquiry.open else None, inquiry.positions, claims.to_move
+    del inquiry, claims  # the checker needs the memory
     searched = time.thread_time()
     checked = check_text(text, "the search's own proof") if text else None
-    times = searched - started, time.thread_time() - searched
-    return Result(inquiry.to_move, text, checked, inquiry.gave_up, inquiry.positions, *times)
+    times = searched - started + spent.cpu_s, time.thread_time() - searched
+    return Result(to_move, text, checked, gave_up, positions + spent.positions, *times)
 
 
-class _Inquiry:
-    """The questions about one diagram. They share a search, and so its lemmas, until its memory is full."""
+class Claims:
+    """Puts every question that the settings raise, and holds the answers as a proof's claims."""
 
-    def __init__(self, diagram: Diagram, settings: ProveSettings) -> None:
-        self.diagram, self.settings = diagram, settings
+    def __init__(self, diagram: Diagram, settings: ProveSettings, inquiry: Inquiry) -> None:
+        self._diagram, self._inquiry = diagram, inquiry
         self.to_move = settings.to_move or diagram.to_move
-        self.gave_up: str | None = None
-        self.positions = 0
-        self._search = Search(Goal(diagram), settings.memory_mb)
-        self._deadline = math.inf
-        self._found: list[_Found] = []  # not yet written out
-        self._steps: list[str] = []
-        self._claims: list[str] = []
+        self._claims: list[tuple[str, Cell | None, Cell | None, Finding]] = []  # word, its cell, first move
+        self._template: list[Cell] = []
+        self.verdict = verdict = self._claim(_VERDICTS, None, Question(self.to_move))
+        if verdict is None:
+            if settings.all_moves is not None:  # whatever is known of the moves is all there is to report
+                self._first_moves(self.to_move)
+            return
+        if verdict.winner == self.to_move and settings.lists_moves(self.to_move):
+            self._first_moves(self.to_move)
+        if verdict.winner == "red":
+            for cell in from_the_middle(diagram.empty) if settings.minimal else ():
+                self._claim({"red": "spare", "blue": "needed"}, cell, Question(self.to_move, blue=(cell,)))
+            if settings.intrusions and self.to_move == "blue":
+                self._intrusions()
+            if settings.shrink:
+                self._shrink(verdict)
 
-    def run(self) -> str | None:
+    def proof(self) -> str | None:
         """The proof of as much as could be settled."""
-        self._deadline = time.thread_time() + self.settings.seconds
-        verdict = self._ask(("valid", "invalid"), self.to_move)
-        if verdict and verdict.winner == "red":
-            for cell in self._cells() if self.to_move == "red" else ():
-                self._ask(("wins", "loses"), "blue", red=cell)
-            for cell in self._cells() if self.settings.minimal else ():
-                self._ask(("spare", "needed"), self.to_move, blue=cell)
-        self._write_out()
-        del self._search
-        return document(self.diagram, self.to_move, self._steps + self._claims) if verdict else None
+        if not self._claims:
+            return None
+        lines, labels = self._inquiry.steps([finding for *_, finding in self._claims])
+        for (word, cell, move, _), label in zip(self._claims, labels, strict=True):
+            if word == "shrunk":
+                lines.append(" ".join(["template", *map(name_of, self._template)]))
+            lines.append(claim_text(word, cell, move, label))
+        is_old = self.verdict and all(word in _FIRST_VERSION for word, *_ in self._claims)
+        return document(self._diagram, self.to_move, lines, version=1 if is_old else 2)
 
-    def _cells(self) -> Iterator[Cell]:
-        """From the middle outwards: the easy cases come first, and leave lemmas for the hard ones."""
-        cells = sorted(self.diagram.empty)
-        rows, columns = sum(r for r, _ in cells), sum(c for _, c in cells)
+    def _claim(self, words: dict[str, str], cell: Cell | None, question: Question) -> Finding | None:
+        if finding := self._inquiry.ask(question):
+            self._claims.append((words[finding.winner], cell, finding.move, finding))
+        return finding
 
-        def distance(cell: Cell) -> int:
-            dr, dc = cell[0] * len(cells) - rows, cell[1] * len(cells) - columns
-            return dr * dr + dr * dc + dc * dc
+    def _first_moves(self, side: Side) -> None:
+        for cell in from_the_middle(self._diagram.empty):
+            stones = ((cell,), ()) if side == "red" else ((), (cell,))
+            self._claim(_FIRST_MOVES[side], cell, Question(OPPONENT[side], *stones))
 
-        return (cell for cell in sorted(cells, key=distance) if not self.gave_up)
+    def _intrusions(self) -> None:
+        """An answer to one Blue move holds against any that misses its cells. Choose few answers, the widest first."""
+        left = set(self._diagram.empty)
+        answers = [self._inquiry.ask(Question("red", blue=(cell,))) for cell in from_the_middle(left)]
+        # Red answers even when there is no need, and Blue cannot have taken that cell.
+        uses = {answer: answer.needs | answer.carrier | {answer.move} for answer in answers if answer}
+        while left and all(answers):
+            best = max(uses, key=lambda answer: (len(left - uses[answer]), -len(uses[answer])))
+            self._claims += [("blue-loses", cell, best.move, best) for cell in sorted(left - uses[best])]
+            left &= uses[best]
 
-    def _ask(
-        self, words: tuple[str, str], mover: Side, red: Cell | None = None, blue: Cell | None = None
-    ) -> Answer | None:
-        stones = [red] if red else [], [blue] if blue else []
-        while not (answer := self._search.ask(mover, lambda: time.thread_time() > self._deadline, *stones)):
-            if not (self._search.is_full and self._found):
-                self.gave_up = "memory" if self._search.is_full else "time"
-                return None
-            self._write_out()
-            self._search = Search(self._search.goal, self.settings.memory_mb)
-        if answer.winner == mover and not answer.move:
-            answer = answer._replace(move=self._search.spare_move(answer.step, [*stones[0], *stones[1]]))
-        self._found.append((words[answer.winner == "blue"], red or blue, answer))
-        return answer
+    def _shrink(self, valid: Finding) -> None:
+        """Take cells away, the outermost first. One that is needed stays needed when others go, so one pass will do."""
+        cells, vital = set(self._diagram.empty), []
+        for cell in from_the_middle(cells)[::-1]:
+            if cell in valid.needs | valid.carrier:
+                gone = tuple(sorted(self._diagram.empty - cells | {cell}))
+                if not (finding := self._inquiry.ask(Question(self.to_move, blue=gone))):
+                    return
+                if finding.winner == "blue":
+                    vital.append((cell, finding))
+                    continue
+                valid = finding
+            cells.remove(cell)
+        for word, about, finding in [("shrunk", None, valid), *(("vital", *found) for found in vital)]:
+            # The first move, or one that the proof does not need, may be at a cell that went later.
+            move = finding.move if finding.move in cells else None
+            self._claims.append((word, about, move, finding))
+        self._template = sorted(cells)
 
-    def _write_out(self) -> None:
-        self.positions += self._search.positions
-        if self._found:
-            extract = Extract(self._search, [answer.step for _, _, answer in self._found])
-            self._steps += extract.lines(len(self._steps))
-            self._claims += [claim_text(word, cell, by.move, extract.label(by.step)) for word, cell, by in self._found]
-            self._found = []
+
+def from_the_middle(cells: Iterable[Cell]) -> list[Cell]:
+    """The easy cases come first, and leave lemmas for the hard ones."""
+    cells = sorted(cells)
+    rows, columns = sum(r for r, _ in cells), sum(c for _, c in cells)
+
+    def distance(cell: Cell) -> int:
+        dr, dc = cell[0] * len(cells) - rows, cell[1] * len(cells) - columns
+        return dr * dr + dr * dc + dc * dc
+
+    return sorted(cells, key=distance)

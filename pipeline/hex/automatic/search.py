@@ -6,11 +6,13 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
 from kernels.hex import memory as layout
+from kernels.hex.lemmas import teach
 from kernels.hex.search import advance
-from pipeline.errors import HexdiveError
+from pipeline.errors import InputError
 from pipeline.hex.automatic.goal import Goal
 from pipeline.hex.automatic.weights import Weights, shipped_weights
 from pipeline.hex.board.diagram import Cell, Diagram, Side
@@ -19,6 +21,7 @@ from pipeline.textfile import MEGABYTE
 SIDES: tuple[Side, Side] = ("red", "blue")
 _SLICE_S = 0.02
 _FIXED_TURNS = 256  # a slice under a limit on positions, which must not depend on the clock
+_GLANCE_TURNS = 3  # to examine a position, to concede if it has no move, and to report
 # The size of each pool, for each position that the search has room for.
 _SHARES = {"positions": 1, "steps": 3, "words": 14, "moves": 10, "threats": 3, "lemmas": 0.5}
 _MAX_POSITIONS = 60_000_000  # words are numbered with 31 bits
@@ -38,7 +41,9 @@ def warm_up(diagram: Diagram | None = None) -> None:
 @functools.cache
 def _load(words: int) -> None:
     count = np.zeros(int(layout.TABLES["count"][1]), np.int64)
-    advance(np.full(len(layout.TABLES), count.ctypes.data, np.int64), (0,) * words, 0)  # with no turns it only counts
+    addresses, width = np.full(len(layout.TABLES), count.ctypes.data, np.int64), (0,) * words
+    advance(addresses, width, 0)  # with no turns it only counts
+    teach.compile((numba.typeof(addresses), numba.typeof(width), numba.int64))  # type: ignore[attr-defined]
 
 
 def _words(nodes: int) -> int:
@@ -50,6 +55,7 @@ class Search:
 
     def __init__(self, goal: Goal, memory_mb: float, weights: Weights | None = None, recording: bool = False) -> None:
         self.goal, self.words = goal, _words(len(goal.names))
+        self._question: object = None  # one that is under way, and goes on if it is asked again
         self.tables = self._allocate(memory_mb, recording)
         self._addresses = np.array([table.ctypes.data for table in self.tables.values()], np.int64)
         self._count = self.tables["count"]
@@ -73,6 +79,16 @@ class Search:
         return int(self._count[layout.POSITIONS]) - 1
 
     @property
+    def room(self) -> int:
+        """For positions."""
+        return int(self.tables["room"][layout.POSITIONS])
+
+    @property
+    def root(self) -> int:
+        """The position of the last question."""
+        return int(self.tables["line"][0])
+
+    @property
     def is_full(self) -> bool:
         return bool(self._count[layout.FULL])
 
@@ -85,7 +101,8 @@ class Search:
         most: int | None = None,
     ) -> Answer | None:
         """Who wins with these stones added? None once memory is full, `stop` says so or `most` positions pass."""
-        self.start(to_move, red, blue)
+        if self._question != (to_move, red, blue):
+            self.start(to_move, red, blue)
         step, turns, before = 0, 2, self.positions
         while not step:
             if self.is_full or stop() or (most is not None and self.positions - before >= most):
@@ -93,12 +110,41 @@ class Search:
             started = time.perf_counter()
             step = self.advance(turns if most is None else _FIXED_TURNS)
             turns = turns * 2 if time.perf_counter() - started < _SLICE_S / 2 else max(turns // 2, 1)
+        return self._answer(step, red, blue)
+
+    def glance(self, to_move: Side, red: Collection[Cell] = (), blue: Collection[Cell] = ()) -> Answer | None:
+        """The answer, if the position alone gives it."""
+        self.start(to_move, red, blue)
+        step = self.advance(_GLANCE_TURNS)
+        return self._answer(step, red, blue) if step else None
+
+    def teach(self, side: int, needs: int, carrier: int) -> int:
+        """Take a lemma on trust, as `facts` gives it. Returns its step, or 0 if memory is full."""
+        for row, cells in ((layout.ROOT_RED, needs), (layout.ROOT_BLUE, carrier)):
+            self._store_mask("given", row, cells << self.goal.fixed)
+        self._question = None
+        step = 0 if self.is_full else teach(self._addresses, (0,) * self.words, side)
+        return 0 if self.is_full else step
+
+    def pin_lemmas(self) -> None:
+        """Keep the lemmas so far in view, however many come after them."""
+        self._count[layout.PINNED] = -(-max(self._count[[layout.RED_LEMMAS, layout.BLUE_LEMMAS]]) // layout.BLOCK)
+
+    def facts(self, steps: list[int]) -> list[tuple[int, int, int]]:
+        """Each step's side, needs and carrier. In the two masks, bit i is the goal's cell number i."""
+        sides, fixed = (self.tables["step_goal"][steps] & 1).tolist(), self.goal.fixed
+        rows = zip(sides, self.masks("step_needs", steps), self.masks("step_carrier", steps), strict=True)
+        return [(side, needs >> fixed, carrier >> fixed) for side, needs, carrier in rows]
+
+    def _answer(self, step: int, red: Collection[Cell], blue: Collection[Cell]) -> Answer:
+        self._question = None
         side = int(self.tables["step_goal"][step]) & 1
         needs = self.masks("step_needs", [step])[0]
         lacking = [cell for cell in self.goal.cells if needs >> self.goal.number[cell] & 1]
         return Answer(SIDES[side], next((cell for cell in lacking if cell not in (red, blue)[side]), None), step)
 
     def start(self, to_move: Side, red: Collection[Cell] = (), blue: Collection[Cell] = ()) -> None:
+        self._question = (to_move, red, blue)
         number, groups, fixed = self.goal.number, self.goal.groups, self.goal.fixed
         self._store("given", layout.ROOT_RED, {*range(groups), *(number[cell] for cell in red)})
         self._store("given", layout.ROOT_BLUE, {0, 1, *range(groups, fixed), *(number[cell] for cell in blue)})
@@ -120,8 +166,11 @@ class Search:
         return words[:, 0].tolist() if self.words == 1 else [int.from_bytes(row.tobytes(), "little") for row in words]
 
     def _store(self, table: str, row: int, nodes: Iterable[int]) -> None:
-        mask = sum(1 << node for node in nodes).to_bytes(8 * self.words, "little")
-        self.tables[table][row * self.words : (row + 1) * self.words] = np.frombuffer(mask, np.uint64)
+        self._store_mask(table, row, sum(1 << node for node in nodes))
+
+    def _store_mask(self, table: str, row: int, mask: int) -> None:
+        words = np.frombuffer(mask.to_bytes(8 * self.words, "little"), np.uint64)
+        self.tables[table][row * self.words : (row + 1) * self.words] = words
 
     def _allocate(self, memory_mb: float, recording: bool) -> dict[str, np.ndarray]:
         """Tables in one block of zeros. The system supplies a page only when the search first touches it."""
@@ -147,7 +196,8 @@ class Search:
         try:
             block = mmap.mmap(-1, total(positions), access=mmap.ACCESS_COPY)
         except OSError as error:
-            raise HexdiveError(f"cannot reserve {memory_mb:g} MB for the search: {error.strerror}") from None
+            cause = f"cannot reserve {memory_mb:g} MB for the search: {error.strerror}"
+            raise InputError(f"{cause}; give a smaller --memory, or raise the limit of `ulimit -v`") from None
         pools, shapes = sizes(positions)
         tables, offset = {}, 0
         for name, dtype, items in shapes:

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from pipeline.errors import InputError
 from pipeline.hex.board.diagram import Diagram, Side
@@ -20,39 +21,40 @@ _HDG_COMMENT = re.compile(r"^[-.OAVXoavx \t]*+;.*", re.MULTILINE)
 _ADDRESS = re.compile(r"https?:/|www\.", re.IGNORECASE)
 
 
-def read_entries(
-    source: Source, *, move: int | None = None, to_move: Side | None = None, boards: bool = False
-) -> list[Entry]:
+class Reading(TypedDict, total=False):
+    move: int | None  # take each game after this many moves
+    to_move: Side | None  # whatever the file says
+    unsettled: Side | None  # who moves where neither the file nor the stones say
+    boards: bool  # skip templates, and read a `.hdg` board as a game's position, where Blue need not be to move
+
+
+def read_entries(source: Source, **how: Unpack[Reading]) -> list[Entry]:
     """The diagrams of a file or a link, each with its own fault if it has one. A fault of the whole file is raised."""
     name = source_name(source)
     if os.path.exists(source) or not (links.LINK.fullmatch(name.strip()) or _ADDRESS.match(name)):
-        return parse_entries(read_text(source, MAX_FILE), name, move=move, to_move=to_move, boards=boards)
+        return parse_entries(read_text(source, MAX_FILE), name, **how)
     if not links.LINK.search(name):
         raise InputError("is not a HexWorld or trmph link, and nothing is fetched; save the game as a file", name)
-    return parse_entries(name, name, move=move, to_move=to_move, boards=boards)
+    return parse_entries(name, name, **how)
 
 
-def parse_entries(
-    text: str, name: str, *, move: int | None = None, to_move: Side | None = None, boards: bool = False
-) -> list[Entry]:
-    """`move` takes each game after that many moves, and `to_move` overrides the text.
-
-    A `.hdg` drawing has Blue to move. With `boards` it is read as a position in a game, and templates are skipped.
-    """
+def parse_entries(text: str, name: str, **how: Unpack[Reading]) -> list[Entry]:
+    move, boards = how.get("move"), how.get("boards", False)
     if move is not None and move < 0:
         raise InputError(f"--move must be 0 or more, not {move}")
     entries = _parse_shared(text, name, move)
-    is_shared = entries is not None
+    in_game = boards or entries is not None
     if entries is None:
-        puzzles = name.lower().endswith(".json") or text.lstrip().startswith(("[", "{")) or SCRIPT.search(text)
-        entries = parse_puzzles(text, name) if puzzles else parse_hdg(text, name)
+        entries = parse_puzzles(text, name) if _is_puzzle_data(text, name) else parse_hdg(text, name)
         if move is not None and any(entry.diagram for entry in entries):
             raise InputError("holds drawings and no moves, so --move does not apply", name)
     if not entries:
         raise InputError("holds no diagram", name)
-    if boards:
-        entries = [_board_only(entry) for entry in entries]
-    return [_with_mover(entry, name, to_move, is_shared or boards) for entry in entries]
+    return [_with_mover(_board_only(entry) if boards else entry, name, how, in_game) for entry in entries]
+
+
+def _is_puzzle_data(text: str, name: str) -> bool:
+    return bool(name.lower().endswith(".json") or text.lstrip().startswith(("[", "{")) or SCRIPT.search(text))
 
 
 def _parse_shared(text: str, name: str, move: int | None) -> list[Entry] | None:
@@ -62,7 +64,7 @@ def _parse_shared(text: str, name: str, move: int | None) -> list[Entry] | None:
     plain = _HDG_COMMENT.sub(";", text)
     if wiki.TAG.search(plain):
         return wiki.parse_wiki(text, name, move)
-    if name.lower().endswith(".json") or text.lstrip().startswith(("[", "{")) or SCRIPT.search(text):
+    if _is_puzzle_data(text, name):
         return None
     if sgf.OPENING.search(plain) or name.lower().endswith((".sgf", ".hsgf")):
         return sgf.parse_sgf(text, name, move)
@@ -75,11 +77,11 @@ def _board_only(entry: Entry) -> Entry:
     return entry
 
 
-def _with_mover(entry: Entry, name: str, to_move: Side | None, in_game: bool) -> Entry:
-    diagram = entry.diagram
+def _with_mover(entry: Entry, name: str, how: Reading, in_game: bool) -> Entry:
+    diagram, to_move = entry.diagram, how.get("to_move")
     if diagram and not to_move and in_game and diagram.is_board and not entry.says_mover:
         black, white = ("".join(diagram.rows).count(symbol) for symbol in "OX")
-        if not (to_move := mover_by_stones(black, white)):
+        if not (to_move := mover_by_stones(black, white) or how.get("unsettled")):
             cause = (
                 f"does not say who moves, and the stones ({black} Black, {white} White) do not settle it; "
                 "give --to-move black or --to-move white"

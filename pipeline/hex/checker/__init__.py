@@ -12,13 +12,23 @@ from pipeline.hex.checker.board import Board, Cell, Fault
 from pipeline.hex.checker.rules import CUT, RED_GOAL, Fact, Facts
 from pipeline.textfile import MEGABYTE, Source, read_text, source_name
 
-VERSION = 1
+VERSION = 2
 MAX_FILE = 512 * MEGABYTE
 _MAX_LINE = 100_000
 _MAX_DRAWING = 66
 
-# For each claim about a cell: who wins, and who is given that cell.
-_ABOUT_A_CELL = {"wins": ("red", "red"), "loses": ("blue", "red"), "spare": ("red", "blue"), "needed": ("blue", "blue")}
+# For each claim: who wins, who is given its cell if it names one, and who moves first if not the proof's mover.
+_FIRST_CLAIMS = {
+    "valid": ("red", "", ""),
+    "invalid": ("blue", "", ""),
+    "wins": ("red", "red", "blue"),
+    "loses": ("blue", "red", "blue"),
+    "spare": ("red", "blue", ""),
+    "needed": ("blue", "blue", ""),
+}
+_ON_THE_TEMPLATE = {"shrunk": ("red", "", ""), "vital": ("blue", "blue", "")}  # Blue has every cell outside it
+_BLUES_MOVES = {"blue-wins": ("blue", "blue", "red"), "blue-loses": ("red", "blue", "red")}
+_CLAIMS = {"1": _FIRST_CLAIMS, "2": _FIRST_CLAIMS | _ON_THE_TEMPLATE | _BLUES_MOVES}  # by version
 
 
 class ProofError(HexdiveError):
@@ -49,18 +59,21 @@ class Checked:
     drawing: str  # the diagram as `.hdg` text, with its title
     to_move: str
     steps: int = 0
-    verdict: str = ""
+    verdict: str = "unknown"
+    template: int | None = None  # the empty cells that a `template` line names
     # By (word, cell): the winner's first move, if any, and the step. The verdict's cell is None.
     claims: dict[tuple[str, Cell | None], tuple[Cell | None, Fact]] = field(default_factory=dict, repr=False)
 
     @property
     def move(self) -> Cell | None:
         """The winner's first move, if the winner moves first."""
-        return self.claims[self.verdict, None][0]
+        return self.claims[self.verdict, None][0] if self.verdict != "unknown" else None
 
     @property
-    def used_cells(self) -> list[Cell]:
+    def used_cells(self) -> list[Cell] | None:
         """The empty cells that the proof of the verdict uses."""
+        if self.verdict == "unknown":
+            return None
         fact = self.claims[self.verdict, None][1]
         return self.board.cells_in(fact.needs | fact.carrier)
 
@@ -73,6 +86,21 @@ class Checked:
     def spare_cells(self) -> list[Cell] | None:
         """The cells that Red can do without, one at a time, or None unless the proof settles every cell."""
         return self._settled("spare", "needed")
+
+    @property
+    def first_moves(self) -> tuple[list[Cell], list[Cell], list[Cell]]:
+        """The mover's moves: those that are proved to win, those that are proved to lose, and the rest."""
+        cells = self.board.cells_in(self.board.empty)
+        prefix, lost = ("", "invalid") if self.to_move == "red" else ("blue-", "valid")
+        wins = [cell for cell in cells if (f"{prefix}wins", cell) in self.claims or cell == self.move]
+        losses = [cell for cell in cells if (f"{prefix}loses", cell) in self.claims or self.verdict == lost]
+        return wins, losses, sorted(set(cells).difference(wins, losses))
+
+    @property
+    def shrunk_cells(self) -> list[Cell] | None:
+        """The empty cells of a template that is proved valid, and to need every one of them."""
+        cells = self.board.cells_in(self.template or 0)
+        return cells if {("shrunk", None), *(("vital", cell) for cell in cells)} <= self.claims.keys() else None
 
     def _settled(self, yes: str, no: str) -> list[Cell] | None:
         cells = self.board.cells_in(self.board.empty)
@@ -101,7 +129,7 @@ def check_text(text: str, name: str = "proof") -> Checked:
 
     lines = content()
     try:
-        _check_version(next(lines, "").split(), name)
+        version = _version(next(lines, "").split(), name)
         turn = next(lines, "").split()
         if turn not in (["to-move", "red"], ["to-move", "blue"]) or next(lines, "").split() != ["diagram"]:
             raise Fault("expected `to-move red` or `to-move blue`, and then `diagram`")
@@ -117,11 +145,13 @@ def check_text(text: str, name: str = "proof") -> Checked:
                 facts.add(line)
             elif line.split() == ["end"]:
                 break
+            elif line.split()[0] == "template" and version != "1" and checked.template is None:
+                checked.template = facts.cells(line.split()[1:])
             else:
-                _check_claim(line.split(), facts, checked)
+                _check_claim(line.split(), _CLAIMS[version], facts, checked)
         else:
             raise Fault("the proof is cut short: there is no `end`")
-        if not checked.verdict:
+        if checked.verdict == "unknown" and (version == "1" or not checked.claims):
             raise Fault("the proof claims neither `valid` nor `invalid`")
         if next(lines, None) is not None:
             raise Fault("there is text after `end`")
@@ -131,37 +161,39 @@ def check_text(text: str, name: str = "proof") -> Checked:
     return checked
 
 
-def _check_version(words: list[str], name: str) -> None:
+def _version(words: list[str], name: str) -> str:
     if words[:2] != ["hexdive", "proof"] or len(words) != 3:
-        raise InputError(f"is not a proof: it must begin `hexdive proof {VERSION}`", name, 1)
-    if words[2] != str(VERSION):
-        raise InputError(f"is a proof of version {words[2][:20]}; this hexdive reads version {VERSION}", name, 1)
+        raise InputError("is not a proof: it must begin `hexdive proof` and its version", name, 1)
+    if words[2] not in _CLAIMS:
+        raise InputError(f"is a proof of version {words[2][:20]}; this hexdive reads up to {VERSION}", name, 1)
+    return words[2]
 
 
-def _check_claim(words: list[str], facts: Facts, checked: Checked) -> None:
-    word, rest = words[0], words[1:]
-    cell, holder, first = 0, "", checked.to_move
-    if word in ("valid", "invalid"):
-        winner = "red" if word == "valid" else "blue"
-    elif word in _ABOUT_A_CELL and rest:
-        winner, holder = _ABOUT_A_CELL[word]
-        cell, rest = facts.cells(rest[:1]), rest[1:]
-        first = "blue" if holder == "red" else first
-    else:
+def _check_claim(words: list[str], claims: dict[str, tuple[str, str, str]], facts: Facts, checked: Checked) -> None:
+    word, rest, cell, outside = words[0], words[1:], 0, 0
+    if word not in claims or not rest:
         raise Fault(f"expected a step or a claim, not `{word[:20]}`")
+    winner, holder, first = claims[word]
+    if holder:
+        cell, rest = facts.cells(rest[:1]), rest[1:]
+    if word in _ON_THE_TEMPLATE:
+        if checked.template is None:
+            raise Fault(f"`{word}` needs a `template` line before it")
+        outside = checked.board.empty & ~checked.template
     if not (len(rest) == 1 or (len(rest) == 3 and rest[0] == "by")):
         raise Fault(f"expected `{word}{' CELL' * bool(cell)} [by CELL] #STEP`")
     move, fact = facts.cells(rest[1:-1]), facts.step(rest[-1])
-    if move and (first != winner or move == cell):
+    if move and ((first or checked.to_move) != winner or move & (cell | outside)):
         raise Fault(f"{winner.title()} cannot play {rest[1]} first here")
     if fact.goal != (RED_GOAL if winner == "red" else CUT):
         raise Fault(f"step {rest[-1]} does not {'join A to V' if winner == 'red' else 'cut A from V'}")
-    held, lost = (move | cell, 0) if holder == winner else (move, cell)
+    red, blue = (cell, outside) if holder == "red" else (0, cell | outside)
+    held, lost = (move | red, blue) if winner == "red" else (move | blue, red)
     missing = fact.needs & ~held | fact.carrier & lost
     if missing:
         what = checked.board.names(missing) or "an assumed link"
         raise Fault(f"step {rest[-1]} counts on {what}, which {winner.title()} does not have")
     named = [next(iter(checked.board.cells_in(mask)), None) for mask in (cell, move)]
     checked.claims[word, named[0]] = (named[1], fact)
-    if not cell:
+    if word in ("valid", "invalid"):
         checked.verdict = word

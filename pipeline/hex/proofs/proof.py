@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pipeline.hex.board.diagram import MAX_SIDE, Cell, Diagram, Node, Side
 from pipeline.hex.board.hdg import format_hdg
 
-VERSION = 1
+VERSION = 1  # a proof is written in the oldest version that has its claims
 SUFFIX = ".proof"
 LINK = "~"  # in a join: the nodes on either side are taken as joined, which a later `using` must make good
 
@@ -145,10 +145,10 @@ def proof_text(diagram: Diagram, claims: Sequence[Claim], to_move: Side = "blue"
     return document(diagram, to_move, lines)
 
 
-def document(diagram: Diagram, to_move: Side, lines: Iterable[str]) -> str:
+def document(diagram: Diagram, to_move: Side, lines: Iterable[str], version: int = VERSION) -> str:
     """A proof file around the lines of its steps and claims."""
     drawing = format_hdg(diagram).rstrip("\n")
-    return "\n".join([f"hexdive proof {VERSION}", f"to-move {to_move}", "diagram", drawing, "steps", *lines, "end\n"])
+    return "\n".join([f"hexdive proof {version}", f"to-move {to_move}", "diagram", drawing, "steps", *lines, "end\n"])
 
 
 def claim_text(word: str, cell: Cell | None, move: Cell | None, number: str) -> str:

@@ -10,11 +10,13 @@ from pipeline import textfile
 from pipeline.batch import Numbers, Run
 from pipeline.errors import InputError
 from pipeline.hex import checker
+from pipeline.hex.board.names import side_named
+from pipeline.hex.board.sources import parse_diagram
 from pipeline.hex.checker.board import Board, Fault
+from pipeline.hex.runs.findings import findings
 from pipeline.report.spelling import counted
 
 _OPENING = re.compile(r"(?:\s++|;[^\n]*+)*+hexdive\s+proof\b", re.IGNORECASE)
-_FINDINGS = ("move", "used_cells", "winning_moves", "spare_cells")
 
 
 def recognises(text: str) -> bool:
@@ -27,8 +29,19 @@ def check_file(path: Path, fault: Callable[[str], None]) -> str:
     except checker.ProofError as error:
         fault(str(error))
         return ""
-    first = f", who wins with {checked.move[0]},{checked.move[1]}" if checked.move else ""
-    return f"{checked.steps:,} steps: the diagram is {checked.verdict} with {checked.to_move.title()} to move{first}"
+    try:
+        diagram = parse_diagram(checked.drawing)
+    except InputError as error:
+        fault(f"{path}: {error.cause}")
+        return ""
+    mover, steps = diagram.side_name(checked.to_move), f"{checked.steps:,} steps"
+    if checked.verdict == "unknown":
+        wins, losses, unsettled = map(len, checked.first_moves)
+        return f"{steps}: of {mover}'s moves {wins} win and {losses} lose; {unsettled} are open, and so is the diagram"
+    first = f", who wins with {diagram.cell_name(checked.move)}" if checked.move else ""
+    if diagram.is_board and not checked.move:
+        first = f", so {diagram.side_name('red' if checked.verdict == 'valid' else 'blue')} wins"
+    return f"{steps}: the diagram is {checked.verdict} with {mover} to move{first}"
 
 
 def check_rows(run: Run, numbers: Numbers, fault: Callable[[str], None]) -> Counter[str]:
@@ -46,26 +59,30 @@ def checked(run: Run, counts: Counter[str]) -> str:
 
 
 def row_faults(run: Run, row: dict[str, Any]) -> Iterator[str]:
-    if row["proof"] is None:
-        if row["verdict"] != "unknown" or any(row[name] is not None for name in _FINDINGS):
-            yield "the row has a result and no proof"
-        return
+    checked = None
     try:
-        checked = checker.check_text(textfile.read_text(run.file(row["proof"]), checker.MAX_FILE), row["proof"])
-        drawn = Board((row["diagram"] or "").splitlines())
+        if row["proof"] is not None:
+            checked = checker.check_text(textfile.read_text(run.file(row["proof"]), checker.MAX_FILE), row["proof"])
+            if checked.board.symbols != Board((row["diagram"] or "").splitlines()).symbols:
+                yield f"{row['proof']} is a proof about another diagram"
+                return
+        proved = findings(parse_diagram(row["diagram"] or ""), checked)
+        row = row | {"to_move": side_named(row["to_move"], "`to_move`")}
     except (checker.ProofError, InputError, Fault) as error:
         yield str(error)
         return
-    if checked.board.symbols != drawn.symbols:
-        yield f"{row['proof']} is a proof about another diagram"
-        return
-    for name in ("to_move", "verdict", *_FINDINGS):
-        stored, proved = _plain(row[name]), _plain(getattr(checked, name))
-        if stored != proved and stored is not None:
-            yield f"`{name}` is {stored} in the row, but {proved} in {row['proof']}"
+    proved |= {"to_move": checked.to_move, "verdict": checked.verdict} if checked else {"verdict": "unknown"}
+    wrong = [name for name in proved if row.get(name) is not None and _plain(row[name]) != _plain(proved[name])]
     if row["verdict"] is None:
         yield "the row has no verdict"
+    elif wrong and not checked:
+        yield "the row has a result and no proof"
+    else:
+        for name in wrong:
+            yield f"`{name}` is {_plain(row[name])} in the row, but {_plain(proved[name])} in {row['proof']}"
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

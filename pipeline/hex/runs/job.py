@@ -2,24 +2,33 @@
 
 import hashlib
 import json
+import shutil
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from pipeline.batch import Job, Layout, Numbers, Rows
-from pipeline.errors import InputError
-from pipeline.hex.automatic.prove import SIGNATURE, ProveSettings, prove
+from pipeline.batch import Job, Layout, Numbers, Rows, Run
+from pipeline.hex.automatic.kept import Kept
+from pipeline.hex.automatic.prove import SIGNATURE, ProveSettings, Result, prove
 from pipeline.hex.automatic.search import warm_up
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.hdg import format_hdg
-from pipeline.hex.board.sources import TEMPLATES, read_entries
+from pipeline.hex.board.names import COLOURS
 from pipeline.hex.proofs.proof import SUFFIX
-from pipeline.textfile import Source, source_name
+from pipeline.hex.runs.findings import SO_FAR, findings
+from pipeline.hex.runs.inputs import Inputs, Item, read_inputs
 
+__all__ = ["SCHEMA", "Inputs", "Item", "ProveJob", "SolveJob", "read_inputs"]
+
+LEMMAS = "work/lemmas"
+
+# The first runs have their search's signature in their identity. It stays, so that any later search carries them on.
+_FIRST_SEARCH = "5ca11159c149"
+_BESIDE_THE_SEARCH_MB = 500
 _CELL = pa.list_(pa.int32())
 SCHEMA = pa.schema(
     [
@@ -44,46 +53,15 @@ SCHEMA = pa.schema(
         ("gave_up", pa.string()),
         ("gave_up_at", pa.float64()),
         ("diagram", pa.string()),
+        ("winner", pa.string()),
+        ("move_name", pa.string()),
+        ("winning_names", pa.list_(pa.string())),
+        *((name, pa.list_(_CELL)) for name in SO_FAR),
+        ("shrunk", pa.string()),
+        ("shrunk_cells", pa.list_(_CELL)),
+        ("intrusions", pa.list_(pa.struct({"moves": pa.list_(_CELL), "answer": _CELL, "carrier": pa.list_(_CELL)}))),
     ]
 )
-
-
-class Item(NamedTuple):
-    file: str
-    place: int  # in its file, from 1
-    diagram: Diagram
-
-
-@dataclass
-class Inputs:
-    """The diagrams that could be read, file by file, and what to tell the user about the others."""
-
-    files: list[list[Item]] = field(default_factory=list)
-    errors: list[InputError] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-
-    @property
-    def items(self) -> list[Item]:
-        return [item for items in self.files for item in items]
-
-
-def read_inputs(sources: Sequence[Source]) -> Inputs:
-    """With no sources, the shipped templates."""
-    inputs = Inputs()
-    for source in sources or [TEMPLATES]:
-        name = source_name(source).encode(errors="replace").decode() if sources else TEMPLATES.name
-        try:
-            entries = read_entries(source)
-        except InputError as error:
-            inputs.errors.append(error)
-            continue
-        inputs.errors += [entry.error for entry in entries if entry.error]
-        inputs.skipped += [
-            f"{name}: skipped {entry.kind} {entry.index}: {entry.skipped}" for entry in entries if entry.skipped
-        ]
-        if items := [Item(name, entry.index, entry.diagram) for entry in entries if entry.diagram]:
-            inputs.files.append(items)
-    return inputs
 
 
 class ProveJob(Job):
@@ -92,36 +70,57 @@ class ProveJob(Job):
     layout = Layout("diagrams", SCHEMA, key="item", block=1 << 12, retry="gave_up_at", unit="diagrams", files="proof")
 
     def __init__(self, inputs: Inputs, settings: ProveSettings) -> None:
-        self._files, self._items, self._settings = inputs.files, inputs.items, settings
+        self.inputs, self.items, self.asked = inputs, inputs.items, settings
         # The memory bound sits in the last digits, so that more of it retries a row just as more time does.
         self.limit = settings.seconds * (1 + settings.memory_mb * 1e-14)
+        self.memory_mb = settings.memory_mb + _BESIDE_THE_SEARCH_MB
+        self.folder: Path | None = None
 
     def identity(self) -> dict[str, Any]:
-        to_move = self._settings.to_move or "as given"
+        to_move = self.asked.to_move or "as given"
         # Most files mean Blue, and saying so must not make another run.
-        if to_move == "blue" and all(item.diagram.to_move == "blue" for item in self._items):
+        if to_move == "blue" and all(item.diagram.to_move == "blue" for item in self.items):
             to_move = "as given"
-        return {"to_move": to_move, "minimal": self._settings.minimal, "search": SIGNATURE}
+        extras = {name: True for name in ("shrink", "intrusions") if getattr(self.asked, name)}
+        return {"to_move": to_move, "minimal": self.asked.minimal, "search": _FIRST_SEARCH, **extras}
 
     def growing(self) -> dict[str, list[Any]]:
-        return {"files": [_digest(items) for items in self._files]}
+        return {"files": [_digest(items) for items in self.inputs.files]}
 
     def settings(self) -> dict[str, Any]:
-        return {"time": self._settings.seconds, "memory_mb": self._settings.memory_mb}
+        return {"time": self.asked.seconds, "memory_mb": self.asked.memory_mb, "search": SIGNATURE}
 
     def wanted(self) -> Numbers:
-        return Numbers.span(0, len(self._items))
+        return Numbers.span(0, len(self.items))
+
+    def opened(self, folder: Path) -> None:
+        self.folder = folder
 
     def prepare(self) -> None:
         warm_up()
-        for item in self._items:
+        for item in self.items:
             if len(item.diagram.cells) > 56:  # a smaller one fits the narrowest kernel
                 warm_up(item.diagram)
 
+    def kept(self, number: int) -> Kept:
+        """The lemmas that earlier searches left for a diagram. A worker that cannot see the run has none."""
+        folder = self.folder / LEMMAS / str(number) if self.folder and self.folder.is_dir() else None
+        kept = Kept(self.items[number].diagram, folder, self.limit)
+        kept.load()
+        return kept
+
+    def forget_lemmas(self, run: Run) -> None:
+        """Those of the diagrams that are finished."""
+        folders = {path.name: path for path in (run.path / LEMMAS).glob("*")}
+        for row in run.read(["item", "gave_up"]).to_pylist() if folders else ():
+            if str(row["item"]) in folders and not row["gave_up"]:
+                shutil.rmtree(folders[str(row["item"])], ignore_errors=True)
+
     def play(self, numbers: np.ndarray) -> Iterator[Rows]:
         for number in numbers.tolist():
-            item, started = self._items[number], time.thread_time()
-            result = prove(item.diagram, self._settings)
+            item, started, kept = self.items[number], time.thread_time(), self.kept(number)
+            earlier_s = kept.spent.cpu_s
+            result = prove(item.diagram, self.asked, kept)
             checked = result.checked
             # A proof of only part of what was asked must never be mistaken for the one that a retry writes.
             partial = f"-part-{checked.steps}-{len(checked.claims)}" if checked and result.gave_up else ""
@@ -133,13 +132,7 @@ class ProveJob(Job):
                 "title": item.diagram.title,
                 "verdict": result.verdict,
                 "proof": next(iter(files), None),
-                "winning_moves": checked.winning_moves if checked and result.to_move == "red" else None,
-                "spare_cells": checked.spare_cells
-                if checked and self._settings.minimal and result.verdict == "valid"
-                else None,
                 "to_move": result.to_move,
-                "move": checked and checked.move,
-                "used_cells": checked and checked.used_cells,
                 "empty": len(item.diagram.empty),
                 "steps": checked.steps if checked else 0,
                 "proof_bytes": sum(map(len, files.values())),
@@ -149,18 +142,48 @@ class ProveJob(Job):
                 "gave_up": result.gave_up,
                 "gave_up_at": self.limit if result.gave_up else None,
                 "diagram": format_hdg(item.diagram, title=False),
-                "cpu_s": time.thread_time() - started,
+                **self._findings(item.diagram, result),
+                "cpu_s": time.thread_time() - started + earlier_s,
             }
             yield Rows(pa.Table.from_pylist([row], SCHEMA), files=files)
 
     def tally(self) -> "_Tally":
-        return _Tally()
+        return _Tally({word: word for word in ("valid", "invalid", "unknown")})
+
+    def _findings(self, diagram: Diagram, result: Result) -> dict[str, Any]:
+        """What was proved, less what was not asked for."""
+        asked, found = self.asked, findings(diagram, result.checked)
+        lists = asked.lists_moves(result.to_move)
+        if result.verdict == "unknown":
+            so_far = asked.all_moves is not None
+        else:
+            so_far = lists and found["winning_moves"] is None
+        wanted = {
+            "winning_moves": lists,
+            "winning_names": lists,
+            "spare_cells": asked.minimal,
+            "intrusions": asked.intrusions and result.to_move == "blue",
+            **dict.fromkeys(SO_FAR, so_far),
+        }
+        return {name: value for name, value in found.items() if wanted.get(name, True)}
+
+
+class SolveJob(ProveJob):
+    def identity(self) -> dict[str, Any]:
+        return {"command": "solve", "all_moves": self.asked.all_moves}
+
+    def tally(self) -> "_Tally":
+        return _Tally({"valid": "won by Black", "invalid": "won by White", "unknown": "unknown"})
+
+    def _findings(self, diagram: Diagram, result: Result) -> dict[str, Any]:
+        return super()._findings(diagram, result) | {"to_move": COLOURS[result.to_move]}
 
 
 class _Tally:
     columns = ("item", "verdict")
 
-    def __init__(self) -> None:
+    def __init__(self, words: dict[str, str]) -> None:
+        self._words = words
         self._verdicts: dict[int, str] = {}  # by item, since a row that is retried comes twice
 
     def add(self, table: pa.Table) -> None:
@@ -168,7 +191,7 @@ class _Tally:
 
     def line(self) -> str:
         verdicts = list(self._verdicts.values())
-        return ", ".join(f"{verdicts.count(word):,} {word}" for word in ("valid", "invalid", "unknown"))
+        return ", ".join(f"{verdicts.count(verdict):,} {words}" for verdict, words in self._words.items())
 
 
 def _digest(items: list[Item]) -> str:

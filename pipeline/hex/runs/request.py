@@ -1,45 +1,82 @@
-"""`hexdive prove`'s flags."""
+"""The flags of `hexdive prove` and `hexdive solve`."""
 
 from dataclasses import dataclass
-from typing import cast
+from typing import TYPE_CHECKING, Any
 
-from pipeline.batch import Job, Options
+from pipeline.batch import Options, Run, run_batch
 from pipeline.batch.request import Request, argument
 from pipeline.errors import InputError
 from pipeline.hex.board.diagram import Side
-from pipeline.report.spelling import counted
-from pipeline.terminal import messages, printable
+from pipeline.hex.board.names import side_named
+from pipeline.hex.runs.inputs import Inputs, read_inputs
 
-_ERRORS_SHOWN = 200
+if TYPE_CHECKING:
+    from pipeline.hex.runs.job import ProveJob
 
 
 @dataclass
-class ProveRequest(Request):
+class _HexRequest(Request):
     files: tuple[str, ...] = argument("a file")
     time: float = 60.0
     memory: int = 2048
     to_move: str | None = None
+
+    def job(self, options: Options) -> "ProveJob":
+        raise NotImplementedError
+
+    def play(self, options: Options) -> Run:
+        job = self.job(options)
+        run = run_batch(job, options)
+        job.forget_lemmas(run)
+        return run
+
+    def left_out(self) -> InputError | None:
+        return self._error
+
+    def _side(self) -> Side | None:
+        return None if self.to_move is None else side_named(self.to_move, "--to-move")
+
+    def _read(self, move: int | None, **how: Any) -> Inputs:
+        if move is not None and move < 0:
+            raise InputError(f"--move must be 0 or more, not {move}")
+        inputs = read_inputs(self.files, move=move, **how)
+        self._error = inputs.tell()
+        if not inputs.files:
+            raise self._error or InputError(f"everything was skipped, so there is nothing to {self.program[1]}")
+        return inputs
+
+
+@dataclass
+class ProveRequest(_HexRequest):
     minimal: bool = False
+    shrink: bool = False
+    intrusions: bool = False
+    move: int | None = None
 
     program = ("hexdive", "prove")
 
-    def job(self, options: Options) -> Job:
+    def job(self, options: Options) -> "ProveJob":
         from pipeline.hex.automatic.prove import ProveSettings
-        from pipeline.hex.runs.job import ProveJob, read_inputs
+        from pipeline.hex.runs.job import ProveJob
 
-        to_move = cast(Side | None, self.to_move and self.to_move.lower())
-        settings, inputs = ProveSettings(self.time, self.memory, to_move, self.minimal), read_inputs(self.files)
-        self._errors = inputs.errors
-        for note in inputs.skipped:
-            messages.print(printable(note))
-        # The last error is raised, so that each is told once.
-        for error in inputs.errors[:-1][:_ERRORS_SHOWN]:
-            messages.print(printable(f"error: {error}"))
-        if len(inputs.errors) - 1 > _ERRORS_SHOWN:
-            messages.print(f"and {counted(len(inputs.errors) - 1 - _ERRORS_SHOWN, 'more error')}")
-        if not inputs.files:
-            raise self.left_out() or InputError("every puzzle was skipped, so there is nothing to prove")
-        return ProveJob(inputs, settings)
+        settings = ProveSettings(self.time, self.memory, self._side(), self.minimal, self.shrink, self.intrusions)
+        if self.intrusions and settings.to_move == "red":
+            raise InputError("--intrusions answers Blue's first moves, so it cannot go with --to-move red")
+        return ProveJob(self._read(self.move, unsettled=settings.to_move), settings)
 
-    def left_out(self) -> InputError | None:
-        return self._errors[-1] if self._errors else None
+
+@dataclass
+class SolveRequest(_HexRequest):
+    all_moves: bool = False
+    move: int | None = None
+
+    program = ("hexdive", "solve")
+
+    def job(self, options: Options) -> "ProveJob":
+        from pipeline.hex.automatic.prove import ProveSettings
+        from pipeline.hex.runs.job import SolveJob
+
+        settings = ProveSettings(self.time, self.memory, all_moves=self.all_moves)
+        if not self.files:
+            raise InputError("give a file or a link to solve, such as game.sgf or 'https://hexworld.org/board/#5,c3'")
+        return SolveJob(self._read(self.move, to_move=self._side(), boards=True), settings)

@@ -11,7 +11,7 @@ from pipeline.hex.board.hdg import MAX_DIAGRAMS, Entry
 from pipeline.hex.board.names import a1_cell, a1_name
 
 PASS, SWAP_PIECES, SWAP_SIDES = "pass", "swap-pieces", "swap-sides"
-SYMBOLS = {"red": "O", "blue": "X", None: "."}
+SYMBOLS: dict[Side | None, str] = {"red": "O", "blue": "X", None: "."}
 
 _T = TypeVar("_T")
 

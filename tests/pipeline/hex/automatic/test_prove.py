@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import json
 import random
@@ -5,12 +6,17 @@ import random
 import pytest
 
 from pipeline.hex.automatic import prove as prover
+from pipeline.hex.automatic.inquiry import Inquiry, Question
+from pipeline.hex.automatic.kept import Kept
 from pipeline.hex.automatic.prove import SIGNATURE, ProveSettings, prove
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.board.sources import parse_diagram, read_entries, templates
 from pipeline.hex.checker import check_file
+from pipeline.hex.runs.findings import findings
 from tests.pipeline.hex.naive import Game, random_diagram
+
+A2 = Diagram(("." * 7, "O......", *("." * 7,) * 5), True, True)
 
 
 def board(size):
@@ -67,10 +73,64 @@ def test_a_full_memory_starts_a_new_search_and_keeps_what_was_proved(monkeypatch
     )
 
 
-def test_limits_give_unknown():
-    for settings, limit in ((ProveSettings(0.01, to_move="red"), "time"), (ProveSettings(60, 16, "red"), "memory")):
-        result = prove(Diagram(("." * 7,) * 8, True, True), settings)
-        assert (result.verdict, result.proof, result.gave_up) == ("unknown", None, limit)
+def test_a_time_limit_gives_unknown():
+    result = prove(Diagram(("." * 7,) * 8, True, True), ProveSettings(0.01, to_move="red"))
+    assert (result.verdict, result.proof, result.gave_up) == ("unknown", None, "time")
+
+
+@pytest.mark.parametrize("diagram", [A2, Diagram(("." * 7,) * 7, True, True, to_move="red")], ids=["plain", "mirror"])
+def test_a_full_memory_costs_time_and_not_the_answer(monkeypatch, diagram):
+    monkeypatch.setattr(prover, "MIN_MEMORY_MB", 1)
+    kept = Kept(diagram)
+    result = prove(diagram, ProveSettings(memory_mb=5 if diagram is A2 else 4, all_moves=False), kept)
+    assert kept.generation > 1 and result.verdict == ("invalid" if diagram is A2 else "valid")
+
+
+def stopped_search(folder):
+    inquiry = Inquiry(A2, 64, Kept(A2, folder))
+    inquiry.stop = lambda: inquiry.positions > 4000
+    assert inquiry.ask(Question("blue")) is None
+    kept = Kept(A2, folder)
+    kept.load()
+    return kept
+
+
+def test_a_later_search_goes_on_from_the_kept_lemmas(tmp_path):
+    kept = stopped_search(tmp_path)
+    before = kept.spent.positions
+    result = prove(A2, ProveSettings(memory_mb=64), kept)
+    assert result.verdict == "invalid" and result.positions - before < prove(A2, ProveSettings(memory_mb=64)).positions
+
+
+@pytest.mark.parametrize("damage", [lambda text: text.partition(b"\n")[0], lambda text: text.replace(b"join", b"cut")])
+def test_damaged_lemmas_cost_only_time(tmp_path, damage):
+    stopped_search(tmp_path)
+    for path in tmp_path.iterdir():
+        path.write_bytes(gzip.compress(damage(gzip.decompress(path.read_bytes()))))
+    (tmp_path / "empty.lemmas").touch()
+    kept = Kept(A2, tmp_path)
+    kept.load()
+    assert prove(A2, ProveSettings(memory_mb=64), kept).verdict == "invalid" and not list(tmp_path.iterdir())
+
+
+def test_blues_moves_intrusions_and_shrinking_agree_with_brute_force():
+    rng, shrunk = random.Random(10), 0
+    for _ in range(600):
+        diagram, to_move = random_diagram(rng), rng.choice(["blue", "blue", "red"])
+        settings = ProveSettings(memory_mb=16, to_move=to_move, shrink=True, intrusions=True, all_moves=True)
+        found, game = findings(diagram, prove(diagram, settings).checked), Game(diagram)
+        if to_move == "blue":
+            assert found["winning_moves"] == [c for c in sorted(diagram.empty) if not game.red_wins("red", blue=[c])]
+        if not game.red_wins(to_move):
+            continue
+        for group in found["intrusions"] if to_move == "blue" else ():
+            unused = diagram.empty - {group["answer"], *group["carrier"]}
+            assert unused >= set(group["moves"]) and game.red_wins("blue", red=[group["answer"]], blue=unused)
+        small = Game(parse_diagram(found["shrunk"]))
+        assert small.red_wins(to_move) and not any(small.red_wins(to_move, blue=[cell]) for cell in small.cells)
+        assert len(small.cells) == len(found["shrunk_cells"])
+        shrunk += 0 < len(small.cells) < len(diagram.empty)
+    assert shrunk > 100
 
 
 def test_a_19_by_19_board():

@@ -85,8 +85,8 @@ def test_a_proof_cut_short_or_run_on_is_refused():
 
 
 def test_a_newer_version_is_refused_as_such():
-    with pytest.raises(InputError, match="version 2; this hexdive reads version 1"):
-        check_text("hexdive proof 2\nanything")
+    with pytest.raises(InputError, match="version 3; this hexdive reads up to 2"):
+        check_text("hexdive proof 3\nanything")
 
 
 def test_the_checker_imports_nothing_of_the_search():
@@ -171,3 +171,47 @@ def test_a_proof_moved_to_another_diagram_is_refused_unless_it_is_still_true():
         outcomes.append("accepted")
         assert Game(parse_diagram(other)).red_wins("blue") == (checked.verdict == "valid"), text + other
     assert min(map(outcomes.count, ("refused", "accepted"))) > 300
+
+
+FORK = """hexdive proof 2
+to-move blue
+diagram
+   A
+ .   .   .
+-----------
+steps
+#1 join A 1,0 V
+#2 join A 1,1 V
+#3 cases play 1,0 #1 | if 1,0 play 1,1 #2
+#4 cut 1,0 1,1
+"""
+
+
+def test_the_claims_of_version_2():
+    claims = "valid #3\ntemplate 1,0 1,1\nshrunk #3\nvital 1,0 by 1,1 #4\nvital 1,1 by 1,0 #4\nend"
+    assert check_text(FORK + claims).shrunk_cells == [(1, 0), (1, 1)]
+    assert check_text(FORK + claims.replace("1,1\nshrunk", "1,1 1,2\nshrunk")).shrunk_cells is None
+    part = check_text(FORK + "blue-loses 1,0 by 1,1 #2\nend")
+    assert (part.verdict, part.first_moves) == ("unknown", ([], [(1, 0)], [(1, 1), (1, 2)]))
+    with pytest.raises(ProofError):
+        check_text(FORK.replace("proof 2", "proof 1") + claims)
+
+
+@pytest.mark.parametrize(
+    "claims",
+    [
+        "",
+        "shrunk #3",
+        "template 1,0 1,2\nshrunk #3",
+        "template 1,0\nshrunk by 1,0 #1",
+        "template 1,0 1,1\nshrunk #3\ntemplate 1,0",
+        "template 1,0 1,1 1,2\nvital 1,2 by 1,0 #4",
+        "blue-wins 1,0 by 1,1 #4",
+        "blue-wins 1,0 #4",
+        "blue-loses 1,0 by 1,0 #1",
+        "blue-loses 1,0 #3",
+    ],
+)
+def test_false_claims_of_version_2(claims):
+    with pytest.raises(ProofError):
+        check_text(f"{FORK}{claims}\nend")

@@ -1,0 +1,151 @@
+"""Questions about one diagram, which share their lemmas. A search that fills its memory hands them on to a new one."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pipeline.hex.automatic.extract import Extract
+from pipeline.hex.automatic.goal import Goal
+from pipeline.hex.automatic.kept import Cost, Kept, Lemma, new_name
+from pipeline.hex.automatic.search import SIDES, Answer, Search
+from pipeline.hex.automatic.tree import valuable_steps
+from pipeline.hex.board.diagram import Cell, Diagram, Side
+
+SAVE_EVERY_S = 20.0
+_MOST_LEMMAS = 6000
+_AGEING = 0.25  # of a lemma's rank, for each search since it was last of use
+_ANSWER_RANK = 64.0  # above any other lemma's
+
+
+class Question(NamedTuple):
+    """Who wins, with these stones added?"""
+
+    mover: Side
+    red: tuple[Cell, ...] = ()
+    blue: tuple[Cell, ...] = ()
+
+
+@dataclass(eq=False)
+class Finding:
+    winner: Side
+    move: Cell | None  # the winner's first move, if the winner is to move and a cell is empty
+    needs: frozenset[Cell]
+    carrier: frozenset[Cell]
+    step: int  # in the search that found it
+    label: str = ""  # once it is in a bundle
+
+
+class Inquiry:
+    """After a limit, `gave_up` names it. A question then gets only a glance, and joins `open` if that is not enough."""
+
+    def __init__(self, diagram: Diagram, memory_mb: int, kept: Kept | None = None) -> None:
+        self.kept, self.goal, self._memory_mb = kept or Kept(diagram), Goal(diagram), memory_mb
+        self.gave_up: str | None = None
+        self.open: list[Question] = []
+        self.deadline = math.inf  # in this thread's CPU time
+        self.stop = lambda: False
+        self._earlier_positions = 0
+        self._is_first = not self.kept.lemmas  # then the one search holds every step
+        self._unsaved: list[Finding] = []
+        self._saved_at, self._saved_positions = 0.0, 0
+        self._begin()
+
+    @property
+    def positions(self) -> int:
+        return self._earlier_positions + self.search.positions
+
+    def ask(self, question: Question) -> Finding | None:
+        while not self.gave_up:
+            if finding := self.pursue(question, self._saved_at + SAVE_EVERY_S if self.kept.folder else math.inf):
+                return finding
+            if self.stop() or time.thread_time() > self.deadline:
+                self.gave_up = self.gave_up or "time"
+            if self.gave_up:
+                self._renew()  # which brings old lemmas back into view
+            else:
+                self.save()
+        if not (finding := self.glance(question)):
+            self.open.append(question)
+        return finding
+
+    def pursue(self, question: Question, until: float) -> Finding | None:
+        """Search until this CPU time at the latest. The same question carries on where it was."""
+        end = min(until, self.deadline)
+        while not (
+            answer := self.search.ask(question.mover, lambda: time.thread_time() > end or self.stop(), *question[1:])
+        ):
+            if not self.search.is_full:
+                return None
+            known = len(self.kept.lemmas)
+            self._renew()
+            if len(self.kept.lemmas) == known:
+                self.gave_up = "memory"
+                return None
+        return self._finding(question, answer)
+
+    def glance(self, question: Question) -> Finding | None:
+        """An answer that the lemmas and the connections give with no search."""
+        answer = self.search.glance(*question)
+        return answer and self._finding(question, answer)
+
+    def learn(self, lemmas: Iterable[Lemma]) -> None:
+        for lemma in lemmas:
+            if step := self.search.teach(*lemma[:3]):
+                self._labels.setdefault(2 * step, lemma.label)
+                self._labels.setdefault(2 * step + 1, lemma.mirror_label)
+
+    def save(self, answers_only: bool = False) -> str:
+        """Make a bundle of the answers and the most valuable lemmas so far, and return its name."""
+        age = _AGEING * self._generation
+        valuable = {} if answers_only else valuable_steps(self.search, self._most_lemmas)
+        ranks = {step: math.log2(work) + age for step, work in valuable.items()}
+        ranks |= {finding.step: _ANSWER_RANK + age for finding in self._unsaved}
+        name, steps, images = new_name(), list(ranks), (0, 1) if self.goal.mirror else (0,)
+        extract = Extract(self.search, steps, self._labels, images)
+        lines = list(extract.lines(prefix=f"{name}."))
+        lemmas = [
+            Lemma(*fact, self._labels[2 * step], self._labels[2 * step + images[-1]], ranks[step])
+            for step, fact in zip(steps, self.search.facts(steps), strict=True)
+        ]
+        for finding in self._unsaved:
+            finding.label = self._labels[2 * finding.step]
+        cost = Cost(time.thread_time() - self._saved_at, self.search.positions - self._saved_positions)
+        self.kept.add(name, lemmas, lines, self._generation, cost)
+        self._unsaved, self._saved_at, self._saved_positions = [], time.thread_time(), self.search.positions
+        return name
+
+    def steps(self, findings: Sequence[Finding]) -> tuple[list[str], list[str]]:
+        """The lines of these findings' steps, and each one's label in them."""
+        if self._is_first:
+            extract = Extract(self.search, [finding.step for finding in findings])
+            return list(extract.lines()), [extract.label(finding.step) for finding in findings]
+        if self._unsaved:
+            self.save(answers_only=True)
+        return self.kept.steps([finding.label for finding in findings])
+
+    def _finding(self, question: Question, answer: Answer) -> Finding:
+        move = answer.move
+        if answer.winner == question.mover and not move:
+            move = self.search.spare_move(answer.step, [*question.red, *question.blue])
+        [(side, needs, carrier)] = self.search.facts([answer.step])
+        self._unsaved.append(
+            Finding(SIDES[side], move, self.goal.cells_in(needs), self.goal.cells_in(carrier), answer.step)
+        )
+        return self._unsaved[-1]
+
+    def _renew(self) -> None:
+        self.save()
+        self._earlier_positions, self._is_first = self.positions, False
+        del self.search  # before the next takes its memory
+        self._begin()
+
+    def _begin(self) -> None:
+        self.search = Search(self.goal, self._memory_mb)
+        self._generation = self.kept.generation + 1
+        self._most_lemmas = min(_MOST_LEMMAS, self.search.room // 8)
+        self._labels: dict[int, str] = {}
+        self._saved_at, self._saved_positions = time.thread_time(), 0
+        self.learn(self.kept.best(self._most_lemmas))
+        self.search.pin_lemmas()

@@ -1,0 +1,1 @@
+"""The solver as a GTP engine, for HexGui and for benzene's regression files."""

@@ -1,0 +1,52 @@
+"""`hexdive convert`: the diagrams of files, links and runs, in one form."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pipeline.batch import Run
+from pipeline.errors import InputError
+from pipeline.hex.board.names import side_named
+from pipeline.hex.board.sources import parse_diagram
+from pipeline.hex.runs.inputs import Inputs, Item, read_inputs
+from pipeline.hex.sharing.intrusions import Group, format_intrusions
+from pipeline.hex.sharing.writing import form_named, to_text
+
+
+def converted(
+    sources: Sequence[str], form: str, move: int | None, to_move: str | None
+) -> tuple[str, InputError | None]:
+    """The text, and the last error. The other errors are printed, each with what the form could not hold."""
+    form, side = form_named(form, "--to"), None if to_move is None else side_named(to_move, "--to-move")
+    texts, left_out = [], Inputs()
+    for source in sources:
+        found: list[tuple[Item, list[Group] | None]]
+        if os.path.isdir(source):
+            if move is not None or side:
+                raise InputError("is a run, so --move and --to-move do not apply", source)
+            found = list(_stored(source))
+        else:
+            inputs = read_inputs([source], move=move, to_move=side)
+            left_out.errors += inputs.errors
+            left_out.skipped += inputs.skipped
+            found = [(item, None) for item in inputs.items]
+        for item, groups in found:
+            try:
+                is_page = groups and form == "wiki"
+                texts.append(format_intrusions(item.diagram, groups or ()) if is_page else to_text(item.diagram, form))
+            except InputError as error:
+                left_out.errors.append(InputError(f"diagram {item.place}: {error.cause}", item.file))
+    nothing = None if texts else InputError("there is no diagram to convert")
+    return "\n".join(texts), left_out.tell() or nothing
+
+
+def _stored(folder: str) -> Iterator[tuple[Item, list[Group] | None]]:
+    """Each row's diagram with its intrusions, and its shrunk template, which takes the place of a bare diagram."""
+    run = Run(folder)
+    if run.game != "hex":
+        raise InputError(f"is a {run.game} run; convert takes Hex diagrams", folder)
+    for row in (row for batch in run.batches() for row in batch.to_pylist()):
+        drawings = [(row["diagram"], row.get("intrusions"))] if row.get("intrusions") or not row.get("shrunk") else []
+        for drawing, groups in drawings + [(row.get("shrunk"), None)] * bool(row.get("shrunk")):
+            diagram = parse_diagram(drawing, folder)
+            yield Item(folder, row["item"] + 1, replace(diagram, title=row["title"], to_move=row["to_move"])), groups

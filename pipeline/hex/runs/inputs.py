@@ -1,0 +1,60 @@
+"""The diagrams that a command's files and links hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pipeline.errors import InputError
+from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.sources import TEMPLATES, read_entries
+from pipeline.report.spelling import counted
+from pipeline.terminal import messages, printable
+from pipeline.textfile import Source, source_name
+
+_ERRORS_SHOWN = 200
+
+
+class Item(NamedTuple):
+    file: str
+    place: int  # in its file, from 1
+    diagram: Diagram
+
+
+@dataclass
+class Inputs:
+    """The diagrams that could be read, file by file, and what to tell the user about the others."""
+
+    files: list[list[Item]] = field(default_factory=list)
+    errors: list[InputError] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+    @property
+    def items(self) -> list[Item]:
+        return [item for items in self.files for item in items]
+
+    def tell(self) -> InputError | None:
+        """Print what was left out, but for the last error, which is returned for the command to end on."""
+        for note in self.skipped:
+            messages.print(printable(note))
+        for error in self.errors[:-1][:_ERRORS_SHOWN]:
+            messages.print(printable(f"error: {error}"))
+        if len(self.errors) - 1 > _ERRORS_SHOWN:
+            messages.print(f"and {counted(len(self.errors) - 1 - _ERRORS_SHOWN, 'more error')}")
+        return self.errors[-1] if self.errors else None
+
+
+def read_inputs(sources: Sequence[Source], **how: Any) -> Inputs:
+    """With no sources, the shipped templates. `how` takes the keywords of `read_entries`."""
+    inputs = Inputs()
+    for source in sources or [TEMPLATES]:
+        name = source_name(source).encode(errors="replace").decode() if sources else TEMPLATES.name
+        try:
+            entries = read_entries(source, **how)
+        except InputError as error:
+            inputs.errors.append(error)
+            continue
+        inputs.errors += [entry.error for entry in entries if entry.error]
+        inputs.skipped += [f"{name}: skipped {one.kind} {one.index}: {one.skipped}" for one in entries if one.skipped]
+        if items := [Item(name, entry.index, entry.diagram) for entry in entries if entry.diagram]:
+            inputs.files.append(items)
+    return inputs
