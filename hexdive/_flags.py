@@ -15,8 +15,9 @@ class Batch(TypedDict, total=False):
     jobs: Count | None
     shard: tuple[int, int] | str | None
     backend: str
-    scheduler: str | None
+    scheduler: object  # an address, a scheduler file or a `distributed.Client`
     tasks: Count | None
+    throttle: Count | None
     partition: str | None
     walltime: str | None
     sbatch: Sequence[str] | None

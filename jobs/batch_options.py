@@ -5,8 +5,8 @@ import contextlib
 import dataclasses
 import functools
 import inspect
+import json
 import os
-import re
 import signal
 import sys
 import threading
@@ -18,9 +18,10 @@ from typing import Annotated, Any
 import pyarrow as pa
 import typer
 
+from jobs import shell
 from pipeline.batch import Job, Options, Run, run_batch, summary
-from pipeline.batch.backends.dispatch import Unfinished, command_line
-from pipeline.batch.options import with_flags
+from pipeline.batch.backends.dispatch import Unfinished
+from pipeline.batch.options import command_line, with_seed
 from pipeline.batch.request import Request, close
 from pipeline.batch.storage.tables import skip_pandas
 from pipeline.terminal import messages, printable
@@ -37,7 +38,7 @@ def _options(
         Path | None, _flag("--out", metavar="RUN", help="The run's folder. [default: under results/]")
     ] = None,
     jobs: Annotated[
-        int | None, _flag("-j", "--jobs", metavar="N", help="Workers; with Slurm, CPUs a task. [default: all CPUs]")
+        int | None, shell.count("-j", "--jobs", help="Workers; with Slurm, CPUs a task. [default: all CPUs]")
     ] = None,
     shard: Annotated[
         str | None, _flag("--shard", metavar="I/N", help="Play share I of N, from 0; 'slurm' asks Slurm for both.")
@@ -46,11 +47,11 @@ def _options(
         str, _flag("--backend", metavar="NAME", help="local, dask or slurm. [default: local]")
     ] = "local",
     scheduler: Annotated[
-        str | None, _flag("--scheduler", metavar="ADDRESS", help="Dask: join this cluster. [default: a local one]")
+        str | None,
+        _flag("--scheduler", "--scheduler-file", metavar="ADDRESS|FILE", help="Dask: join this running cluster."),
     ] = None,
-    tasks: Annotated[
-        int | None, _flag("--tasks", metavar="N", help="Slurm: tasks in the job array. [default: 16]")
-    ] = None,
+    tasks: Annotated[int | None, shell.count("--tasks", help="Slurm: tasks in the job array. [default: 16]")] = None,
+    throttle: Annotated[int | None, shell.count("--throttle", help="Slurm: the most tasks to run at once.")] = None,
     partition: Annotated[str | None, _flag("--partition", metavar="NAME", help="Slurm: the partition.")] = None,
     walltime: Annotated[str | None, _flag("--walltime", metavar="TIME", help="Slurm: a task's time limit.")] = None,
     sbatch: Annotated[
@@ -64,13 +65,25 @@ def _options(
 ) -> Options:
     flags = {name: value for name, value in locals().items() if name != "as_json"}
     if task := os.environ.pop("HEXDIVE_TASK", None):  # one of the tasks that --backend slurm submitted
-        flags = {"out": out, "shard": task}
+        told = json.loads(os.environ.pop("HEXDIVE_TASK_FLAGS", "{}"))
+        left = told["until"] - time.time() if told.get("until") else None
+        options = Options.of(tuple(sys.argv), out=told.get("out", out), jobs=told.get("jobs"), shard=task)
+        return dataclasses.replace(options, stop_after=left)
     return dataclasses.replace(Options.of(tuple(sys.argv), **flags), as_json=as_json)
 
 
 def batch_command(command: Callable[..., None]) -> Callable[..., None]:
     """Give a Typer command the shared flags, which reach it as its keyword argument `batch`."""
-    shared = inspect.signature(_options).parameters
+    return _with_flags(command, without=())
+
+
+def back_end_command(command: Callable[..., None]) -> Callable[..., None]:
+    """The same for a command that shares out work but makes no run."""
+    return _with_flags(command, without=("out", "shard", "stop_after", "as_json"))
+
+
+def _with_flags(command: Callable[..., None], without: tuple[str, ...]) -> Callable[..., None]:
+    shared = {name: entry for name, entry in inspect.signature(_options).parameters.items() if name not in without}
     own = [entry for entry in inspect.signature(command, eval_str=True).parameters.values() if entry.name != "batch"]
 
     @functools.wraps(command)
@@ -100,8 +113,7 @@ def run_and_summarise(job: Job, options: Options) -> Run:
 
 def _play_and_show(play: Callable[[], Run], options: Options, seed: Callable[[], int | None]) -> Run:
     def again() -> str:
-        seeded = seed() is None or any(re.match(r"--seed\b|-s", word) for word in options.command)
-        return command_line(options.command if seeded else with_flags(options.command, "--seed", str(seed())))
+        return command_line(with_seed(options.command, seed()))
 
     with _stopping_at_once(again):
         try:

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from jobs import shell
-from pipeline.batch.storage.tables import skip_pandas
-from pipeline.check import check
+from jobs.batch_options import back_end_command
+from pipeline.batch import Options
+from pipeline.check import check, check_share
 from pipeline.errors import InputError
 from pipeline.terminal import messages, printable, results
 
@@ -17,15 +18,19 @@ app = shell.new_app()
 
 
 @app.command()
+@back_end_command
 def check_paths(
     paths: Annotated[list[Path], typer.Argument(metavar="RUN|FILE...", help="Runs, proofs, replays or logs.")],
+    *,
+    batch: Options,
 ) -> None:
     """Check stored games and proofs from the rules alone."""
-    skip_pandas()
-    raise typer.Exit(max([_check(path) for path in paths]))
+    if batch.shard:
+        return check_share(batch)
+    raise typer.Exit(max([_check(path, batch) for path in paths]))
 
 
-def _check(path: Path) -> int:
+def _check(path: Path, options: Options) -> int:
     """Print the verdict on one run or file, and return its exit status."""
     faults = 0
 
@@ -36,7 +41,7 @@ def _check(path: Path) -> int:
             results.print(printable(text if text.startswith(str(path)) else f"{path}: {text}"))
 
     try:
-        checked = check(path, fault)
+        checked = check(path, fault, options)
     except InputError as error:
         messages.print(printable(f"error: {error}"))
         return error.status

@@ -1,5 +1,8 @@
 """What every command shares: the Typer settings, and turning failures into a message and an exit status."""
 
+import contextlib
+import errno
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -77,10 +80,21 @@ def count(*names: str, help: str, metavar: str = "N", within: tuple[int, int] | 
 
 def run(app: Callable[[], object]) -> None:
     try:
-        app()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
     except HexdiveError as error:
         messages.print(f"error: {printable(str(error))}")
         sys.exit(error.status)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python's exit would try the same output again
+        if error.errno != errno.EPIPE:
+            with contextlib.suppress(OSError):
+                messages.print(printable(f"error: cannot write {error.filename or 'the output'}: {error.strerror}"))
+        sys.exit(HexdiveError.status)
     except ImportError as error:
         if error.name != "kernels.jit":  # which refuses to load where it could not compile
             raise

@@ -34,7 +34,7 @@ class Layout:
     """A run's main table, with one row for each number in its `key` column and `block` numbers to a file.
 
     `retry` names a column that is null in a final row, and otherwise holds the limit under which the work was given
-    up. `files` names a column of paths inside the run: a row whose file has gone is played again.
+    up. `files` names a column of paths inside the run: a row whose file is lost or damaged is played again.
     """
 
     name: str

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import secrets
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,11 +13,12 @@ from pipeline.batch.backends.plan import MAX_CHUNK, Plan, share
 from pipeline.batch.backends.progress import Progress
 from pipeline.batch.job import ENDLESS, Job
 from pipeline.batch.numbers import Numbers
-from pipeline.batch.options import Options, with_flags
+from pipeline.batch.options import Options, command_line, with_flags
 from pipeline.batch.storage import manifest as manifests
 from pipeline.batch.storage.folder import default_folder, open_run
 from pipeline.batch.storage.intake import InOrder, Intake
 from pipeline.batch.storage.manifest import Manifest
+from pipeline.batch.storage.mend import mend
 from pipeline.batch.storage.run import Run
 from pipeline.batch.storage.store import Store, writing
 from pipeline.batch.storage.survey import survey
@@ -55,10 +55,6 @@ def choose_seed(seed: int | None, options: Options) -> int:
     return seed
 
 
-def command_line(command: tuple[str, ...]) -> str:
-    return shlex.join([Path(command[0]).name, *command[1:]]) if command else ""
-
-
 def run_batch(job: Job, options: Options | None = None) -> Run:
     """Play whatever the run lacks, and return it. Raises `Unfinished` if some of it fails every time."""
     options = options or Options()
@@ -74,6 +70,7 @@ def run_batch(job: Job, options: Options | None = None) -> Run:
         store = Store(run)
         store.keep_files(job.kept_files())
         store.settle(everyone=True)
+        mend(store, wanted)
         failed = play_all(job, options, run, wanted)
     run = run.reopened()
     if failed:
@@ -169,15 +166,15 @@ class _Share:
                         break
                     intake.write_if_due()
                     progress.show(self._done)
+            if self._order and not self._options.out_of_time:
+                intake.add(self._order.rest())
+            intake.write(wait=True)
         except BaseException as error:
             with contextlib.suppress(OSError):
                 intake.write(wait=False)
             if not isinstance(error, KeyboardInterrupt):
                 crew.join()
             raise
-        if self._order and not self._options.out_of_time:
-            intake.add(self._order.rest())
-        intake.write(wait=True)
         crew.join()
 
     def _stop_after(self, last: int) -> None:

@@ -1,4 +1,4 @@
-"""Replacing files safely under kills and rival writers, with no locks: only mkdir, rmdir and rename.
+"""Replacing files safely under kills and rival writers, with no locks: only mkdir, rmdir, link and rename.
 
 To update a file, a writer takes a `Turn`:
 
@@ -24,6 +24,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from pipeline import files
+from pipeline.batch.storage import nfs
 from pipeline.errors import HexdiveError
 
 STALE_SECONDS = 30.0
@@ -46,18 +47,20 @@ class Turn:
         self._folder = self._turns / f"{name}@{_place()}@{os.getpid()}@{uuid.uuid4().hex[:12]}"
 
     def __enter__(self) -> "Turn":
-        self._folder.mkdir(parents=True)
         try:
+            self._folder.mkdir(parents=True)
             for rival in _listing(self._turns):
                 if rival.name.startswith(f"{self._name}@") and rival != self._folder:
                     self.evict(rival)
-        except BaseException:
-            shutil.rmtree(self._folder, ignore_errors=True)
+        except BaseException as error:
+            self.__exit__(type(error), error)
             raise
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, *_: object) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+        if nfs.is_stale(error):
+            raise Busy from None
 
     def evict(self, rival: Path) -> None:
         """Remove the folder of a writer that has died or stalled."""
@@ -67,13 +70,27 @@ class Turn:
             if abs(now - rival.stat().st_mtime) < STALE_SECONDS and not _has_died(rival.name):
                 raise Busy
         shutil.rmtree(rival, ignore_errors=True)
-        if rival.exists():
+        if os.path.exists(rival):
             raise Busy
 
     def replace(self, target: Path, content: bytes | memoryview) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         with self._unless_evicted(), files.replacing(target, self._folder / "draft") as stream:
             stream.write(content)
+        _sync_folder(target.parent)
+
+    def create(self, target: Path, content: bytes | memoryview) -> None:
+        """Write a file that seemed absent. NFS may only have remembered so; a link is refused by the server itself."""
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with self._unless_evicted():
+            with files.replacing(new := self._folder / "new", self._folder / "draft") as stream:
+                stream.write(content)
+            try:
+                os.link(new, target)
+            except OSError as error:
+                if target.name in nfs.names_in(target.parent) or isinstance(error, FileExistsError):
+                    raise Busy from None
+                new.replace(target)  # a disk with no links, such as FAT
         _sync_folder(target.parent)
 
     def move(self, source: Path, target: Path) -> None:
@@ -87,7 +104,7 @@ class Turn:
         try:
             yield
         except OSError as error:
-            if isinstance(error, FileNotFoundError) or not self._folder.exists():
+            if isinstance(error, FileNotFoundError) or not os.path.exists(self._folder):
                 raise Busy from None
             raise
 
@@ -128,7 +145,7 @@ def _turns(run: Path) -> Path:
 
 
 def _listing(folder: Path) -> list[Path]:
-    return [path for path in folder.iterdir() if path.name.count("@") == 3] if folder.is_dir() else []
+    return [folder / name for name in nfs.names_in(folder) if name.count("@") == 3]
 
 
 def _place() -> str:

@@ -54,6 +54,8 @@ def open_run(path: Path, asked: Manifest) -> Run:
             table.folder.mkdir(exist_ok=True)
             if not os.access(table.folder, os.W_OK):
                 raise InputError("cannot be written: Permission denied", table.folder)
+            for litter in table.litter():
+                litter.unlink(missing_ok=True)
             if strays := table.strays():
                 raise InputError("is not a file of this run, and would be read as one; move it away", strays[0])
         atomic.sweep(path)

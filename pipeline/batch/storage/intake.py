@@ -8,6 +8,7 @@ import pyarrow as pa
 from pipeline.batch.backends.play import Outcome
 from pipeline.batch.numbers import Numbers
 from pipeline.batch.storage import manifest as manifests
+from pipeline.batch.storage.mend import vouch_for
 from pipeline.batch.storage.store import Store
 from pipeline.batch.storage.tables import column, conform, select
 
@@ -28,6 +29,7 @@ class Intake:
 
     def add(self, outcome: Outcome) -> None:
         self._store.put_files(outcome.files)
+        vouch_for(self._store.run, outcome.files)
         for rows, gathered in ((outcome.best, self._best), (outcome.main, self._main)):
             if rows is not None and len(rows):
                 gathered.append(rows)

@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import hashlib
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ import pyarrow as pa
 from pipeline import __version__, textfile
 from pipeline.batch.job import Best, Job, Layout
 from pipeline.batch.numbers import Numbers
-from pipeline.batch.storage import atomic
+from pipeline.batch.storage import atomic, nfs
 from pipeline.errors import InputError
 
 FORMAT = 1
@@ -150,15 +151,17 @@ def update(run: Path, change: Callable[[Manifest | None], Manifest]) -> Manifest
             if read(run / NAME) == manifest == read(run / SPARE):
                 break  # as for all but one of many shards that start together
         with contextlib.suppress(atomic.Busy), atomic.Turn(run, "manifest") as turn:
+            write = turn.replace if os.path.lexists(run / NAME) else turn.create
             manifest = changed()
-            content = _encode(manifest)
-            for name in (NAME, SPARE):
-                turn.replace(run / name, content)
+            write(run / NAME, content := _encode(manifest))
+            turn.replace(run / SPARE, content)
             break
     return manifest
 
 
+@nfs.looking_again
 def read(path: Path) -> Manifest | None:
+    nfs.refresh(path.parent)
     if not path.is_file():
         return None
     data = textfile.read_bytes(path, MAX_BYTES)

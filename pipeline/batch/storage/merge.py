@@ -7,12 +7,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from pipeline.batch import summary
-from pipeline.batch.storage import atomic, manifest
+from pipeline.batch.numbers import Numbers
+from pipeline.batch.storage import atomic, manifest, mend, nfs
 from pipeline.batch.storage.folder import open_run
 from pipeline.batch.storage.manifest import Damaged
 from pipeline.batch.storage.run import Run
 from pipeline.batch.storage.store import Store, writing
-from pipeline.batch.storage.tables import Table
+from pipeline.batch.storage.tables import LITTER, Table, column, select
 from pipeline.errors import InputError
 from pipeline.terminal import messages, printable
 
@@ -27,6 +28,8 @@ def merge(sources: Sequence[str | os.PathLike[str]], out: str | os.PathLike[str]
         whole = whole.extended(run.manifest)
     store = Store(open_run(Path(out), whole))
     with writing(store.run.path):
+        store.settle(everyone=True)
+        mend.mend(store, store.run.wanted)
         for run in runs:
             if not run.path.samefile(store.run.path):
                 _copy(run, store)
@@ -36,19 +39,32 @@ def merge(sources: Sequence[str | os.PathLike[str]], out: str | os.PathLike[str]
 
 def _copy(source: Run, store: Store) -> None:
     pending = Store(source).pending()
-    # As when playing, a game's files and record are safe before its row is.
-    for name in (path.relative_to(source.path).as_posix() for path in _loose_files(source)):
-        if not store.run.file(name).is_file():
-            store.put_files({name: source.file(name).read_bytes()})
+    if faulty := mend.faulty_rows(source, source.wanted):
+        cause = f"{source.layout.unit} {faulty} would fail a check"
+        messages.print(printable(f"warning: {source.path}: {cause}. They are left out."))
+    _copy_files(source, store, faulty)  # as when playing, a game's files and record are safe before its row is
     for name, table in reversed(source.tables.items()):
         pieces = [(path, stem) for (owner, stem), paths in pending.items() if owner == name for path in sorted(paths)]
         for path, stem in [*pieces, *((table.path(stem), stem) for stem in table.stems())]:
             rows = _readable_rows(table, path, stem)
+            rows = select(rows, ~faulty.holds(column(rows, table.key)))
             if table is source.main:
                 store.put(rows)
             else:
                 store.put(None, rows)
     store.settle()
+
+
+def _copy_files(source: Run, store: Store, faulty: Numbers) -> None:
+    """A row and its file stay together, so a file gives way only if no row here names it."""
+    theirs = {name: number for number, name in mend.named_files(source, source.wanted)}
+    ours = {name for _, name in mend.named_files(store.run, store.run.wanted)}
+    for name in (path.relative_to(source.path).as_posix() for path in _loose_files(source)):
+        sound = name in theirs and theirs[name] not in faulty
+        if name not in ours and (sound or (name not in theirs and not store.run.file(name).is_file())):
+            files = {name: nfs.looking_again(source.file(name).read_bytes)()}
+            store.put_files(files)
+            mend.vouch_for(store.run, files if sound else {})
 
 
 def _readable_rows(table: Table, path: Path, stem: str) -> pa.Table:
@@ -62,13 +78,18 @@ def _readable_rows(table: Table, path: Path, stem: str) -> pa.Table:
 def _loose_files(run: Run) -> list[Path]:
     """The files that a game stored beside its rows."""
     tops = [path for path in run.path.iterdir() if path.name not in (*run.tables, "work", manifest.NAME, summary.NAME)]
-    return [path for top in tops for path in (top, *top.rglob("*")) if path.is_file() and not path.is_symlink()]
+    paths = (path for top in tops for path in (top, *top.rglob("*")) if not path.name.startswith(LITTER))
+    return [path for path in paths if path.is_file() and not path.is_symlink()]
 
 
 def compact(path: str | os.PathLike[str]) -> Run:
-    """Fold in every waiting piece, sort and pack each file, and remove killed writers' drafts. The run may go on."""
+    """Fold in every waiting piece, sort and pack each file, and remove drafts and litter. The run may go on."""
     run = Run(path)
     with writing(run.path):
+        for folder, _, names in os.walk(run.path):
+            for name in names:
+                if name.startswith(LITTER):
+                    Path(folder, name).unlink(missing_ok=True)
         atomic.sweep(run.path)
         store = Store(run)
         store.settle(everyone=True)

@@ -6,6 +6,8 @@ twice changes nothing.
 """
 
 import contextlib
+import functools
+import os
 import re
 import uuid
 from collections.abc import Iterator, Mapping
@@ -16,7 +18,7 @@ import pyarrow as pa
 
 from pipeline.batch.digests import keep_digest
 from pipeline.batch.numbers import Numbers
-from pipeline.batch.storage import atomic
+from pipeline.batch.storage import atomic, nfs
 from pipeline.batch.storage.manifest import Damaged
 from pipeline.batch.storage.run import Run
 from pipeline.batch.storage.tables import BEST, Table, column, conform, is_rising, select
@@ -57,7 +59,7 @@ class Store:
     def keep_files(self, files: Mapping[str, bytes]) -> None:
         """Write those that are absent or differ."""
         for name, content in files.items():
-            if not (path := self.run.file(name)).is_file() or path.read_bytes() != content:
+            if not os.path.isfile(path := self.run.file(name)) or nfs.looking_again(path.read_bytes)() != content:
                 atomic.write(self.run.path, path, content)
 
     def _put_piece(self, table: Table, stem: str, rows: pa.Table) -> None:
@@ -68,9 +70,9 @@ class Store:
 
     def pending(self) -> dict[Slot, set[Path]]:
         pieces: dict[Slot, set[Path]] = {}
-        for path in (self.run.path / PENDING).glob("*.piece"):
-            if (match := _PIECE.fullmatch(path.name)) and match[1] in self.run.tables:
-                pieces.setdefault((match[1], match[2]), set()).add(path)
+        for name in nfs.names_in(folder := self.run.path / PENDING):
+            if (match := _PIECE.fullmatch(name)) and match[1] in self.run.tables:
+                pieces.setdefault((match[1], match[2]), set()).add(folder / name)
         return pieces
 
     def settle(self, *, wait: bool = True, everyone: bool = False) -> None:
@@ -89,11 +91,11 @@ class Store:
         ordered = sorted(pieces)
         for start in range(0, len(ordered), _PIECES_AT_ONCE):
             self._update(slot, ordered[start : start + _PIECES_AT_ONCE], wait)
-        return not any(piece.exists() for piece in pieces)
+        return not any(map(os.path.exists, pieces))
 
     def _update(self, slot: Slot, pieces: list[Path], wait: bool) -> None:
         for _ in atomic.patiently():
-            if pieces and not any(piece.exists() for piece in pieces):
+            if pieces and not any(map(os.path.exists, pieces)):
                 return  # another writer has folded them in
             with contextlib.suppress(atomic.Busy), atomic.Turn(self.run.path, ".".join(slot)) as turn:
                 return self._fold(turn, self.run.tables[slot[0]], slot[1], pieces)
@@ -101,10 +103,13 @@ class Store:
                 return
 
     def _fold(self, turn: atomic.Turn, table: Table, stem: str, pieces: list[Path]) -> None:
-        old = self._groups_or_set_aside(turn, table, table.path(stem), stem)
+        found = self._groups_or_set_aside(turn, table, table.path(stem), stem)
+        old = found or [pa.Table.from_batches([], table.schema)]
         parts, folded = list(old), []
         for piece in pieces:
-            rows = pa.concat_tables(self._groups_or_set_aside(turn, table, piece, stem))
+            if not (groups := self._groups_or_set_aside(turn, table, piece, stem)):
+                continue
+            rows = pa.concat_tables(groups)
             parts.append(rows if table is self.run.main else self._of_stored_games(rows))
             if len(parts[-1]) == len(rows):
                 folded.append(piece)
@@ -113,7 +118,7 @@ class Store:
             rows = select(rows, self.worth_keeping(rows).holds(column(rows, table.key)))
         if len(rows) or len(old[0]):
             groups = self._arrange(stem, old, rows) if table is self.run.main else [rows]
-            turn.replace(table.path(stem), table.encode(groups))
+            (turn.replace if found else turn.create)(table.path(stem), table.encode(groups))
             if table is self.run.main:
                 keep_digest(self.run, stem, rows)
         for piece in folded:
@@ -145,6 +150,21 @@ class Store:
                 keep_digest(self.run, stem, rows)
 
         atomic.in_turn(self.run.path, f"{self.run.layout.name}.{stem}", rewrite)
+
+    def discard(self, numbers: Numbers) -> None:
+        """Move these rows to work/damaged, their records first."""
+
+        def without(table: Table, stem: str, turn: atomic.Turn) -> None:
+            if not (groups := self._groups_or_set_aside(turn, table, table.path(stem), stem)):
+                return
+            rows = self._one_each(table, groups)
+            if (unwanted := numbers.holds(column(rows, table.key))).any():
+                turn.replace(self._aside(table, stem), table.encode([select(rows, unwanted)]))
+                turn.replace(table.path(stem), table.encode([select(rows, ~unwanted)]))
+
+        for name, table in reversed(self.run.tables.items()):
+            for stem in table.stems(numbers):
+                atomic.in_turn(self.run.path, f"{name}.{stem}", functools.partial(without, table, stem))
 
     def _of_stored_games(self, records: pa.Table) -> pa.Table:
         """A record waits until its game is in the main table, so the two tables agree at every moment."""
@@ -199,13 +219,16 @@ class Store:
             return table.read(stem)
 
     def _groups_or_set_aside(self, turn: atomic.Turn, table: Table, path: Path, stem: str) -> list[pa.Table]:
+        """No group if there is no such file, or no longer."""
         try:
-            return table.groups(path, stem)
+            return table.found_groups(path, stem)
         except Damaged as damage:
-            aside = self.run.path / "work" / "damaged" / f"{table.folder.name}.{stem}.{uuid.uuid4().hex[:8]}"
-            turn.move(path, aside)
+            turn.move(path, aside := self._aside(table, stem))
             messages.print(printable(f"warning: {damage}. It is now {aside}, and its rows count as missing."))
-            return [pa.Table.from_batches([], table.schema)]
+            return []
+
+    def _aside(self, table: Table, stem: str) -> Path:
+        return self.run.path / "work" / "damaged" / f"{table.folder.name}.{stem}.{uuid.uuid4().hex[:8]}"
 
 
 def effort(rows: pa.Table, retry: str) -> np.ndarray:

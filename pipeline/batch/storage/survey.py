@@ -14,7 +14,7 @@ from pipeline.batch.storage.tables import column, select
 @dataclass(frozen=True)
 class Needs:
     rows: Numbers  # no row yet, or one that was given up too early
-    repairs: Numbers  # a good row, whose record or file has gone
+    repairs: Numbers  # a good row, whose record has gone
 
 
 def survey(store: Store, wanted: Numbers, limit: float, found: Callable[[pa.Table], None]) -> Needs:
@@ -28,9 +28,6 @@ def survey(store: Store, wanted: Numbers, limit: float, found: Callable[[pa.Tabl
         keys = column(rows, layout.key)
         done.append(Numbers.of(keys))
         found(rows)
-        if layout.files:
-            names = rows[layout.files].to_pylist()
-            repairs.append(Numbers.of(keys[[bool(name) and not run.file(name).is_file() for name in names]]))
         if best and len(rows):
             scores = column(rows, best.by)
             repairs.append(Numbers.of(keys[scores > run.manifest.keep_above]))

@@ -6,7 +6,6 @@ half written, whatever happens to the writers.
 
 import contextlib
 import json
-import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -19,10 +18,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.batch.numbers import Numbers
+from pipeline.batch.storage import nfs
 from pipeline.batch.storage.manifest import FORMAT, Damaged
 from pipeline.errors import InputError
 
 BEST = "best"  # the one file that is no block: the best games at or under the threshold
+LITTER = "._"
 
 _FILE = re.compile(rf"([0-9]{{12,16}}|{BEST})\.parquet")
 _STAMP = b"hexdive"
@@ -56,10 +57,15 @@ class Table:
 
     def strays(self) -> list[Path]:
         """Files that readers of the folder would take for part of the table, but that we did not write."""
-        return [self.folder / name for name in sorted(self._names()) if name[0] not in "._" and not self._is_ours(name)]
+        seen = (name for name in sorted(self._names()) if name[0] not in "._" or name.endswith(".parquet"))
+        return [self.folder / name for name in seen if not self._is_ours(name) and not name.startswith(LITTER)]
+
+    def litter(self) -> list[Path]:
+        """Files that macOS leaves beside copies, and that DuckDB and Polars then try to read."""
+        return [self.folder / name for name in sorted(self._names()) if name.startswith(LITTER)]
 
     def _names(self) -> list[str]:
-        return os.listdir(self.folder) if self.folder.is_dir() else []
+        return nfs.names_in(self.folder)
 
     def _is_ours(self, name: str) -> bool:
         match = _FILE.fullmatch(name)
@@ -94,7 +100,15 @@ class Table:
 
     def groups(self, path: Path, stem: str, columns: list[str] | None = None) -> list[pa.Table]:
         """The row groups of a file or a piece, as they were written; one empty group if there is no such file."""
-        nothing = pa.Table.from_batches([], self.schema).select(columns or self.schema.names)
+        return self.found_groups(path, stem, columns) or [self._nothing(columns)]
+
+    def _nothing(self, columns: list[str] | None) -> pa.Table:
+        return pa.Table.from_batches([], self.schema).select(columns or self.schema.names)
+
+    @nfs.looking_again
+    def found_groups(self, path: Path, stem: str, columns: list[str] | None = None) -> list[pa.Table]:
+        """The same, but with no group if there is no such file."""
+        nothing = self._nothing(columns)
         try:
             with self._open(path) as file:
                 groups = [file.read_row_group(i, columns, use_threads=False) for i in range(file.num_row_groups)]
@@ -105,9 +119,10 @@ class Table:
                 if len(Numbers.of(keys) & self.span(stem)) != len(keys):
                     raise ValueError("it has rows that are doubled or belong in another file")
         except FileNotFoundError:
-            return [nothing]
+            return []
         return groups
 
+    @nfs.looking_again
     def numbers(self, stem: str) -> Numbers:
         """The numbers in a file. A full block is known from its footer, and an unchanged file is not opened again."""
         version = self._version(stem)
@@ -121,6 +136,7 @@ class Table:
             self._known[stem] = version, held
         return self._known[stem][1]
 
+    @nfs.looking_again
     def _version(self, stem: str) -> tuple[int, ...] | None:
         try:
             status = self.path(stem).stat()
@@ -128,6 +144,7 @@ class Table:
             return None
         return status.st_ino, status.st_mtime_ns, status.st_size
 
+    @nfs.looking_again
     def is_stamped(self, stem: str) -> bool:
         """Whether the file says that it belongs to this run."""
         with self._open(self.path(stem)) as file:
@@ -135,6 +152,7 @@ class Table:
 
     @contextlib.contextmanager
     def _open(self, path: Path) -> Iterator[pq.ParquetFile]:
+        nfs.refresh(path.parent)
         try:
             with open(path, "rb") as stream:
                 file = pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)

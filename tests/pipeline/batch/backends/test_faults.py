@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shlex
 import signal
 
 import duckdb
@@ -10,8 +11,9 @@ import polars as pl
 import psutil
 import pytest
 
-from pipeline.batch import Run
-from tests.games.toy.driver import assert_whole, wait_for
+from pipeline.batch import Options, Run, run_batch
+from tests.games.toy.driver import COMMAND, assert_whole, wait_for
+from tests.games.toy.job import Toy
 
 
 def test_a_killed_worker_is_replaced_and_its_children_are_not_left(toy):
@@ -101,3 +103,19 @@ def test_a_long_run_moves_to_workers_and_a_short_one_does_not(toy):
     run = toy.start("-j", 2, games=10**6, pause=0.01)
     assert "highest" in run.stderr.readline() + run.stderr.readline()
     wait_for(lambda: len(toy.players()) == 4)
+
+
+def test_stop_after_ends_well_in_mid_game_and_the_command_carries_on(toy):
+    said = toy.run("-j", 1, "--stop-after", "6s", games=300, pause=0.001, hangs=[200])
+    assert "Stopped, as --stop-after asked" in said
+    assert toy.stored() <= 200
+    toy.assert_nothing_left()
+    run_batch(Toy(300), Options(out=toy.out, jobs=1))
+    assert_whole(toy.out, 300)
+
+
+@pytest.mark.parametrize("flags", [(), ("--json",)])
+def test_output_to_a_full_disk_is_one_message(toy, flags):
+    command = shlex.join([*COMMAND, "--seed", "1", "-j", "1", *flags])
+    said = toy.finish(toy.spawn("sh", "-c", f"{command} > /dev/full"), status=1)
+    assert said == "error: cannot write the output: No space left on device\n"

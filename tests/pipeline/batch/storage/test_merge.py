@@ -1,5 +1,6 @@
 import contextlib
 import itertools
+import os
 import shutil
 from pathlib import Path
 
@@ -27,7 +28,7 @@ class Killed(BaseException):
 
 @contextlib.contextmanager
 def killed_at(step):
-    """Stop dead at the given rename or deletion, the only steps that change what a run holds."""
+    """Stop dead at the given rename, link or deletion, the only steps that change what a run holds."""
     steps = itertools.count()
 
     def mortal(original):
@@ -41,6 +42,7 @@ def killed_at(step):
     with pytest.MonkeyPatch.context() as patch, contextlib.suppress(Killed):
         for name in ("replace", "unlink"):
             patch.setattr(Path, name, mortal(getattr(Path, name)))
+        patch.setattr(os, "link", mortal(os.link))
         yield
 
 

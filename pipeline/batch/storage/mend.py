@@ -1,0 +1,117 @@
+"""Finding stored rows that the rules would refuse, and taking them out so that they are played again.
+
+Judging every row would make each command as slow as a check, so only suspects are judged: rows whose file has
+changed, and rows where `hexdive check` found a fault. Neither list is trusted, so losing one costs only time.
+"""
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+
+from pipeline import textfile
+from pipeline.batch.numbers import Numbers
+from pipeline.batch.storage import atomic, nfs
+from pipeline.batch.storage.check import compare_records
+from pipeline.batch.storage.manifest import MAX_BYTES, Damaged
+from pipeline.batch.storage.run import Run
+from pipeline.batch.storage.store import Store
+from pipeline.errors import InputError
+from pipeline.games import game_named
+from pipeline.terminal import messages, printable
+
+_SUMS = "work/sums"  # a line for each file that is known to be sound
+_SUSPECTS = "work/suspects.json"
+_HALVINGS = 2000  # with more faults than these can find, their neighbours are played again too
+
+
+def vouch_for(run: Run, files: Mapping[str, bytes]) -> None:
+    if files and run.layout.files:
+        with contextlib.suppress(OSError), open(run.path / _SUMS, "a") as sums:
+            sums.write("".join(f"\n{_sum(name, content)}" for name, content in files.items()))
+
+
+def accuse(run: Run, numbers: Numbers) -> None:
+    """Leave word of where a check found faults, if the run can be written."""
+    with contextlib.suppress(OSError):
+        if numbers:
+            atomic.write(run.path, run.path / _SUSPECTS, json.dumps({"format": 1, "ranges": numbers.ranges}).encode())
+        else:
+            (run.path / _SUSPECTS).unlink()
+
+
+def mend(store: Store, wanted: Numbers) -> None:
+    """Set aside the faulty rows among `wanted`."""
+    run, accused = store.run, _accused(store.run)
+    if faulty := faulty_rows(run, wanted, vouch=True):
+        store.discard(faulty)
+        cause = f"{run.layout.unit} {faulty} would fail a check, and count as missing"
+        messages.print(printable(f"warning: {run.path}: {cause}. Their rows are now in work/damaged."))
+    if accused and not accused - wanted:
+        accuse(run, Numbers())
+
+
+def faulty_rows(run: Run, wanted: Numbers, vouch: bool = False) -> Numbers:
+    accused = _accused(run) & wanted
+    known, lost, unknown = set(_content(run, _SUMS).decode(errors="replace").split()), [], {}
+    for number, name in named_files(run, wanted):
+        if not (content := _content(run, name)):
+            lost.append(number)
+        elif _sum(name, content) not in known:
+            unknown[number] = name
+    faulty = Numbers.of(lost)
+    with contextlib.suppress(InputError):  # a damaged table is set aside later; an unknown game has no rules
+        if accused:
+            faulty |= _at_fault(run, accused & run.stored(accused))
+            faulty |= accused & compare_records(run).wrong
+        for number, name in unknown.items():
+            if refused := _at_fault(run, Numbers.of([number])):
+                faulty |= refused
+            elif vouch:
+                vouch_for(run, {name: _content(run, name)})
+    return faulty
+
+
+def named_files(run: Run, within: Numbers) -> Iterator[tuple[int, str]]:
+    """Each row that has a file, as its number and the file's path in the run."""
+    if files := run.layout.files:
+        for stem in run.main.stems(within):
+            with contextlib.suppress(Damaged):
+                rows = run.main.read(stem, [run.layout.key, files]).to_pydict()
+                pairs = zip(rows[run.layout.key], rows[files], strict=True)
+                yield from ((number, name) for number, name in pairs if name and number in within)
+
+
+def _at_fault(run: Run, suspects: Numbers) -> Numbers:
+    """Faults come as words, so their rows are found by halving."""
+    checks, parts, found, halvings = game_named(run.game).checks(), [suspects] if suspects else [], [], 0
+    while parts:
+        part, faults = parts.pop(), list[str]()
+        checks.check_rows(run, part, faults.append)
+        if faults and len(part) > 1 and halvings < _HALVINGS:
+            halvings += 1
+            first = part.at(Numbers.span(0, len(part) // 2))
+            parts += [part - first, first]
+        elif faults:
+            found.append(part)
+    return Numbers.union(found)
+
+
+def _accused(run: Run) -> Numbers:
+    try:
+        return Numbers(textfile.parse_json(textfile.read_text(run.path / _SUSPECTS, MAX_BYTES), _SUSPECTS)["ranges"])
+    except (ValueError, TypeError, KeyError, OverflowError):
+        return Numbers()
+
+
+@nfs.looking_again
+def _content(run: Run, name: str) -> bytes:
+    """Empty if the run has no such file."""
+    with contextlib.suppress(InputError, FileNotFoundError):
+        nfs.refresh((path := run.file(name)).parent)
+        return path.read_bytes() if path.is_file() else b""
+    return b""
+
+
+def _sum(name: str, content: bytes) -> str:
+    return hashlib.sha256(name.encode() + b"\0" + content).hexdigest()[:24]
