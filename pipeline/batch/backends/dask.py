@@ -6,8 +6,10 @@ import functools
 import hashlib
 import importlib
 import logging
+import os
 import pickle
 import threading
+import time
 import uuid
 from concurrent.futures import CancelledError
 from pathlib import Path
@@ -29,6 +31,7 @@ from pipeline.terminal import messages, printable
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 1.0
+_TASKS_A_THREAD, _LONG_SECONDS = 2, 4.0
 _LOOPBACK = "127.0.0.1"
 
 
@@ -48,27 +51,35 @@ class DaskCrew(Crew):
         closing.join(_POLL_SECONDS)
 
     def _start(self) -> None:
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        self._client = self._connect(self._options.scheduler or self._start_cluster())
-        threads = polls = 0
+        self._client = self._options.client or self._connect()
+        started, feeders, polls = time.monotonic(), 0, 0
         while not self._plan.finished:
             try:
-                capacity = min(sum(self._client.nthreads().values()), self._plan.total)
-            except (OSError, RuntimeError, CancelledError):
+                threads = sum(self._client.nthreads().values())
+            except Exception:
                 raise HexdiveError("lost the Dask scheduler. Finished work is kept.") from None
-            for _ in range(threads, capacity):  # a cluster may grow
+            # An adaptive cluster grows only while the tasks that it holds would take each thread over five seconds.
+            wanted = min(max(threads, 1) * _TASKS_A_THREAD, self._plan.total)
+            for _ in range(feeders, wanted):
                 self._thread(self._feed)
-            self._plan.width = threads = max(threads, capacity)
-            polls = 0 if capacity else polls + 1
+            self._plan.width = feeders = max(feeders, wanted)
+            self._plan.seconds = max(self._job.chunk_seconds, min((time.monotonic() - started) / 5, _LONG_SECONDS))
+            polls = 0 if threads else polls + 1
             if polls == 10:
                 messages.print("The Dask cluster has no workers; waiting for some.")
             self._stopped.wait(_POLL_SECONDS)
 
-    def _connect(self, address: str) -> distributed.Client:
+    def _connect(self) -> distributed.Client:
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        place = self._options.scheduler or self._start_cluster()
+        is_file = os.path.isfile(place)
+        if not is_file and ":" not in place and (place.endswith(".json") or "/" in place):
+            raise InputError("there is no such scheduler file", place)
         try:
-            client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, AssertionError, RuntimeError, TypeError) as error:
-            raise InputError(printable(f"--scheduler {address} cannot be reached: {error}")) from None
+            contact = {"scheduler_file" if is_file else "address": place}
+            client = distributed.Client(**contact, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:
+            raise InputError(printable(f"--scheduler {place} cannot be reached: {error}")) from None
         self._connections.callback(client.close)
         return client
 

@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline.batch import Options, run_batch
+from pipeline.check import check
 from pipeline.errors import InputError
 from tests.games.toy.driver import assert_whole, wait_for
 from tests.games.toy.job import Toy
@@ -16,6 +17,7 @@ DASK = ("--backend", "dask")
 QUIET = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
+@pytest.mark.extended
 def test_a_killed_worker_of_a_real_cluster_costs_no_game(toy):
     cli, contact = (sys.executable, "-m", "dask"), toy.folder / "scheduler.json"
     toy.spawn(*cli, "scheduler", *QUIET, "--port", 0, "--scheduler-file", contact)
@@ -29,6 +31,7 @@ def test_a_killed_worker_of_a_real_cluster_costs_no_game(toy):
     assert set(pq.read_table(toy.out / "games")["pid"].to_pylist()) <= {worker.pid for worker in workers}
 
 
+@pytest.mark.extended
 def test_a_local_cluster_replaces_its_worker_and_stops_on_ctrl_c(toy):
     run = toy.start(*DASK, "-j", 1, games=200, pause=0.01, hangs=[150], child=True)
     (worker,) = wait_for(toy.players)
@@ -59,3 +62,37 @@ def test_a_scheduler_that_cannot_be_reached_is_named(tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(InputError, match=f"--scheduler {address} cannot be reached"):
             run_batch(Toy(), Options(out=tmp_path, backend="dask", scheduler=address))
+
+
+@pytest.mark.extended
+def test_an_adaptive_cluster_starts_from_no_worker_for_a_client_or_a_scheduler_file(tmp_path):
+    import distributed
+
+    contact = tmp_path / "scheduler.json"
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1, "processes": False}
+    with (
+        distributed.LocalCluster(n_workers=0, protocol="tcp", **settings) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        cluster.adapt(minimum=0, maximum=1, interval="100ms")
+        run_batch(Toy(), Options.of((), out=tmp_path / "run", backend="dask", scheduler=client))
+        assert_whole(tmp_path / "run", 100)
+        client.write_scheduler_file(contact)  # it is still open
+        run_batch(Toy(200), Options.of((), out=tmp_path / "run", backend="dask", scheduler=contact))
+        assert_whole(tmp_path / "run", 200)
+
+        faults, shared = [], Options.of((), backend="dask", scheduler=client)
+        assert (check(tmp_path / "run", faults.append, shared), faults) == ("200 games", [])
+
+        endless = Toy(10**6, pause=0.01)
+        run = run_batch(endless, Options.of((), out=tmp_path / "long", backend="dask", scheduler=client, stop_after=5))
+        assert 0 < len(run.done) < 10**6
+        wait_for(lambda: not cluster.scheduler.tasks)
+
+
+@pytest.mark.parametrize(("content", "complaint"), [(None, "no such scheduler file"), ("{}", "cannot be reached")])
+def test_a_bad_scheduler_file_is_named(tmp_path, content, complaint):
+    if content:
+        (tmp_path / "s.json").write_text(content)
+    with pytest.raises(InputError, match=complaint):
+        run_batch(Toy(), Options.of((), out=tmp_path / "run", backend="dask", scheduler=tmp_path / "s.json"))
