@@ -29,11 +29,12 @@ SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 KillWait=2
+MaxArraySize=4
 MpiDefault=none
 MailProg=/bin/true
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 State=UNKNOWN
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000 State=UNKNOWN
 PartitionName=main Nodes=localhost Default=YES State=UP
-PartitionName=other Nodes=localhost State=UP
+PartitionName=other Nodes=localhost MaxTime=60 State=UP
 """
 PATH = f"{os.environ['PATH']}:/usr/sbin"
 

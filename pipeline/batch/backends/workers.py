@@ -26,6 +26,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pipeline.batch.backends.plan import ATTEMPTS
+from pipeline.batch.options import srun_tasks
 from pipeline.batch.storage.tables import skip_pandas
 from pipeline.errors import HexdiveError
 
@@ -58,7 +59,7 @@ def usable_cpus() -> int:
 
     cpus = int(loky.cpu_count())
     # Under srun with no --cpus-per-task, a task has one CPU, whatever the node's other tasks have.
-    allotted = slurm("CPUS_PER_TASK") or (1 if slurm("STEP_NUM_TASKS") > 1 else slurm("CPUS_ON_NODE"))
+    allotted = slurm("CPUS_PER_TASK") or (1 if srun_tasks() > 1 else slurm("CPUS_ON_NODE"))
     return min(cpus, allotted or cpus)
 
 

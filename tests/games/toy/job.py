@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.batch import Best, Job, Layout, Numbers, Rows
+from pipeline.errors import InputError
 
 GAMES = pa.schema({"game": pa.int64(), "score": pa.int64(), "name": pa.string(), "pid": pa.int64()})
 REPLAYS = pa.schema({"game": pa.int64(), "score": pa.int64(), "record": pa.list_(pa.int16())})
@@ -36,6 +37,8 @@ class Toy(Job):
     child: bool = False
     deaf: bool = False  # swallows Ctrl-C
     isolate: bool = False
+    refuses: bool = False  # blames the user
+    memory_mb: int = 300
     game = "toy"
 
     @property
@@ -57,6 +60,8 @@ class Toy(Job):
         return Highest()
 
     def play(self, numbers):
+        if self.refuses:
+            raise InputError("the toy refuses", "toy.py", 3)
         if self.child:
             subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(300)"], start_new_session=True)
             self.child = False
