@@ -1,6 +1,7 @@
 """`hexdive advise`"""
 
 import json
+import sys
 from typing import Annotated
 
 import typer
@@ -19,7 +20,9 @@ def advise(
         str,
         typer.Argument(metavar="FILE", help="Positions, as JSON lines or four lines of tiles; - for standard input."),
     ],
-    policy: Annotated[str, typer.Option(metavar="NAME|FILE", help="learned, classic or weights.")] = "learned",
+    policy: Annotated[
+        str, typer.Option(metavar="NAME|FILE", help="learned, classic, mine.py or weights, with any parameters.")
+    ] = "learned",
     rules: Annotated[str, typer.Option(metavar="NAME", help="web or diveai.")] = "web",
     as_json: Annotated[bool, typer.Option("--json", help="Answer each position with a line of JSON.")] = False,
 ) -> None:
@@ -43,11 +46,13 @@ def advise(
             messages.print(printable(f"warning: {source_name(file)}, line {question.line}: {warning}"))
         advice = adviser.advise(question)
         if as_json:
-            print(json.dumps({"values": advice.values, "best": advice.best}), flush=True)
+            values = [value and max(value, -sys.float_info.max) for value in advice.values]  # JSON has no -inf
+            print(json.dumps({"values": values, "best": advice.best}), flush=True)
             continue
         results.print(draw(question.position, f"Line {question.line}"))
         results.print(f"{meaning}, at depth {advice.depth}:")
+        places = 3 if settings.custom else 0  # a user's values may be of any size
         for name, value in zip(DIRECTIONS, advice.values, strict=True):
-            results.print(f"  {name:<6}{'not legal' if value is None else f'{value:,.0f}':>12}")
+            results.print(f"  {name:<6}{'not legal' if value is None else f'{value:,.{places}f}':>12}")
         results.print(f"Best: {advice.best}\n" if advice.best else "No move is legal: the game is over.\n")
     raise typer.Exit(status)

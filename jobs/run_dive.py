@@ -15,14 +15,22 @@ app = shell.new_app(add_completion=True)
 @app.command()
 @batch_command
 def run_dive(
-    ngames: Annotated[int, shell.count("-n", "--ngames", help="Games to finish.")] = 100,
+    ngames: Annotated[
+        int | None, shell.count("-n", "--ngames", help="Games to finish. [default: 100, or no limit with --until]")
+    ] = None,
     seed: Annotated[
         int | None, typer.Option("-s", "--seed", metavar="N", help="The random seed. [default: chosen and printed]")
     ] = None,
     depth: Annotated[int, typer.Option("-d", "--depth", metavar="D", help="Search at least this many spawns.")] = 0,
     verbose: Annotated[bool, typer.Option("-v", "--verbose", help="Draw the board after every move.")] = False,
     reset: Annotated[bool, typer.Option("-r", "--reset", help="Abandon poor games, and do not count them.")] = False,
-    policy: Annotated[str, typer.Option(metavar="NAME|FILE", help="learned, classic or weights.")] = "learned",
+    policy: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME|FILE",
+            help="learned, classic, random, mine.py or weights; parameters follow commas, as in classic,empty=100.",
+        ),
+    ] = "learned",
     rules: Annotated[str, typer.Option(metavar="NAME", help="web or diveai.")] = "web",
     schedule: Annotated[
         str | None, typer.Option(metavar="STEPS", help="Depth by score, as 0,6500:1,250000:2. [default: the policy's]")
@@ -30,11 +38,21 @@ def run_dive(
     replay_above: Annotated[
         int, shell.count(metavar="SCORE", help="Store the moves of games above this, and of the ten best.")
     ] = 5_000_000,
+    until: Annotated[
+        int | None, shell.count(metavar="SCORE", help="Stop at the lowest-numbered game that reaches this.")
+    ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Begin every game from a position, or from a replay's move, as in best.txt,move=120."
+        ),
+    ] = None,
     *,
     batch: Options,
 ) -> None:
     """Play a batch of DIVE games. The same command again carries on, and a higher --ngames adds to the run."""
-    carry_out(DiveRequest(ngames, seed, depth, verbose, reset, policy, rules, schedule, replay_above), batch)
+    request = DiveRequest(ngames, seed, depth, verbose, reset, policy, rules, schedule, replay_above, until, start)
+    carry_out(request, batch)
 
 
 def main() -> None:

@@ -42,7 +42,8 @@ BLOCK_SIZE = (RECIPROCALS + SLOTS) * LANES
 LIST_ROWS = CELLS
 VALUES, FOUND, RESIDUES, _QUEUE = (part * LIST_ROWS for part in range(4))
 _QUEUE_ROWS = 512  # a ring, with room for every row and slot at once
-LIST_SIZE = (_QUEUE + _QUEUE_ROWS) * LANES
+WEIGHTS = (_QUEUE + _QUEUE_ROWS) * LANES  # the search's settings ride at the end of the list, which goes everywhere
+LIST_SIZE = WEIGHTS + 2 * LANES
 
 
 @inline

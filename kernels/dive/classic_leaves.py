@@ -18,6 +18,7 @@ from kernels.dive.block import (
     SEEDS,
     TILES,
     VALUES,
+    WEIGHTS,
     factorise,
     get,
     get_bits,
@@ -50,6 +51,14 @@ _PAIR = 2 * LANES
 _LEGAL, _POINTS, _EMPTY, _USED, _AXIS_ROWS = range(5)
 _AXES_SIZE = 2 * _AXIS_ROWS * _PAIR
 _MAKERS_SIZE = LIST_ROWS * _PAIR
+# The evaluation's weights. Unless `TUNED` is set they are diveAI's, which have a shorter sum of their own.
+TUNED, BY_SCORE, BY_LARGEST, BY_SECOND, BY_EMPTY, BY_SEEDS, WEIGHT_COUNT = range(7)
+
+
+@inline
+def set_weights(work: Pointer, weights: Pointer) -> None:
+    for index in range(WEIGHT_COUNT):
+        work[WEIGHTS + index] = weights[index]
 
 
 @inner
@@ -213,14 +222,26 @@ def _evaluate(
         count -= seed > 0
         largest, second = maximum(largest, seed), maximum(second, minimum(largest, seed))
 
-    # With X = 1 + x / 1000, f(x) is 1000 (3 - 3 / X + ln X); the logarithms of the two seeds are taken as one.
     score = convert(join(get(block, SCORE), get(block, SCORE)) + points, np.float32) * 0.001 + 1
     large, other = convert(largest, np.float32) * 0.001 + 1, convert(second, np.float32) * 0.001 + 1
-    ratio = large / other
-    value = (
-        log(score) * 8000 + log(ratio * ratio * large) * 500 + (25500 - 24000 / score + (ratio * 3000 - 4500) / large)
-    )
-    value += convert(load(survey, _EMPTY * _PAIR, _PAIR), np.float32) * 70 + 3100 / convert(
-        maximum(count, 1), np.float32
-    )
+    empty = convert(load(survey, _EMPTY * _PAIR, _PAIR), np.float32)
+    seeds = convert(maximum(count, 1), np.float32)
+    weights = at(work, WEIGHTS)
+    if weights[TUNED]:
+        value = _f(score) * weights[BY_SCORE] + _f(large) * weights[BY_LARGEST] - _f(other) * weights[BY_SECOND]
+        value += empty * weights[BY_EMPTY] + weights[BY_SEEDS] / seeds
+    else:  # the same sum, with the logarithms of the two seeds taken as one
+        ratio = large / other
+        value = (
+            log(score) * 8000
+            + log(ratio * ratio * large) * 500
+            + (25500 - 24000 / score + (ratio * 3000 - 4500) / large)
+        )
+        value += empty * 70 + 3100 / seeds
     return select(as_bits(load(survey, _LEGAL * _PAIR, _PAIR)), value, 0)
+
+
+@inline
+def _f(scaled: Vector) -> Vector:
+    """diveAI's f(x), from 1 + x / 1000."""
+    return (3 - 3 / scaled + log(scaled)) * 1000

@@ -2,24 +2,29 @@
 
 A game is a position followed by the counters below. Its `record` holds two spawns, then a direction and a spawn for
 each move. `settings` is an int64 array with the slots below, ending in the schedule's pairs of score and depth.
+Its `START` is the position that every game begins from, or all zeros for the usual two spawns.
 """
 
 import numpy as np
 
+from kernels.bits import popcount
 from kernels.dive import rules
 from kernels.dive.rules import MAX_SEEDS, MAX_VALUE, SCORE, SEED_COUNT, SIZE
 from kernels.jit import inline, inner
 from kernels.rng import below, start_stream
-from kernels.simd import Pointer
+from kernels.simd import Pointer, at
 
 MOVES, LARGEST_TILE, RESETS, ABANDONED_MOVES, STATUS, GAME_SIZE = range(SIZE, SIZE + 6)
-NEW, PLAYING, NO_MOVE, PAST_VALUE, PAST_SEEDS, PAST_MOVES = range(6)
+NEW, PLAYING, NO_MOVE, PAST_VALUE, PAST_SEEDS, PAST_MOVES, FAULT = range(7)
 
-RANDOM_SEED, RULE_SET, RESET, BY_VALUE, STEPS, SCHEDULE = range(6)
+RANDOM_SEED, RULE_SET, RESET, BY_VALUE, STEPS, START = range(6)
+SCHEDULE = START + SIZE
 
 MAX_MOVES = 100_000
 RECORD_SIZE = 2 + 2 * MAX_MOVES
 MAX_RESETS = 100_000  # then the game is played out, so that even a hopeless player finishes
+
+_RESET_BELOW_SCORE, _RESET_BELOW_EMPTY = 25_000, 4
 
 
 @inline
@@ -28,7 +33,7 @@ def resume(game: Pointer, record: Pointer, stream: Pointer, settings: Pointer, n
     if game[STATUS] != PLAYING:
         start_stream(stream, settings[RANDOM_SEED], number)
         game[RESETS] = game[ABANDONED_MOVES] = 0
-        _deal(game, record, stream)
+        _deal(game, record, stream, settings)
 
 
 @inline
@@ -37,17 +42,28 @@ def may_reset(game: Pointer, settings: Pointer) -> bool:
 
 
 @inline
-def reset(game: Pointer, record: Pointer, stream: Pointer) -> None:
+def gives_up(game: Pointer, settings: Pointer) -> bool:
+    """diveAI's rule for a reset, which every policy but `learned` follows."""
+    crowded = popcount(rules.empty_cells(game)) < _RESET_BELOW_EMPTY
+    return may_reset(game, settings) and crowded and game[SCORE] < _RESET_BELOW_SCORE
+
+
+@inline
+def reset(game: Pointer, record: Pointer, stream: Pointer, settings: Pointer) -> None:
     """Abandon this attempt. The next one carries on down the same random stream."""
     game[RESETS] += 1
     game[ABANDONED_MOVES] += game[MOVES]
-    _deal(game, record, stream)
+    _deal(game, record, stream, settings)
 
 
 @inner
-def _deal(game: Pointer, record: Pointer, stream: Pointer) -> None:
-    rules.clear(game)
+def _deal(game: Pointer, record: Pointer, stream: Pointer, settings: Pointer) -> None:
     game[MOVES], game[LARGEST_TILE], game[STATUS] = 0, 2, PLAYING
+    if settings[START + SEED_COUNT]:  # the record's first two places stay unused
+        rules.copy(at(settings, START), game)
+        game[LARGEST_TILE] = rules.largest_tile(game)
+        return
+    rules.clear(game)
     for index in range(2):
         record[index] = below(stream, rules.spawn_count(game))
         rules.spawn(game, np.int64(record[index]))

@@ -2,15 +2,16 @@
 
 While the numbers are small enough for float32 to be exact, the chosen move is read out of the search's own root block,
 which also becomes the next root. Past that, the search works in float64 and the integer rules make the move.
+`weights` are the evaluation's, as classic_leaves.py lays them out.
 """
 
 import numpy as np
 
-from kernels.bits import popcount
 from kernels.dive import block, rules
 from kernels.dive.arithmetic import NARROW
 from kernels.dive.block import LANES, LIST_SIZE
 from kernels.dive.classic import ROOM, move_values
+from kernels.dive.classic_leaves import set_weights
 from kernels.dive.game import (
     LARGEST_TILE,
     NO_MOVE,
@@ -19,7 +20,7 @@ from kernels.dive.game import (
     STATUS,
     best_move,
     finish_move,
-    may_reset,
+    gives_up,
     reset,
     resume,
     scheduled_depth,
@@ -28,44 +29,51 @@ from kernels.dive.rules import CELLS, SCORE, SEED_COUNT, SEEDS, SIZE, WEB
 from kernels.jit import inline, inner, kernel
 from kernels.simd import Pointer, at, local, splat
 
-_RESET_BELOW_SCORE, _RESET_BELOW_EMPTY = 25_000, 4
-
 
 @kernel
 def play(
-    game: np.ndarray, record: np.ndarray, stream: np.ndarray, settings: np.ndarray, number: int, moves: int
+    weights: np.ndarray,
+    game: np.ndarray,
+    record: np.ndarray,
+    stream: np.ndarray,
+    settings: np.ndarray,
+    number: int,
+    moves: int,
 ) -> None:
     """Play on in game `number` until it ends, or for this many moves and resets."""
-    _play(at(game, 0), at(record, 0), at(stream, 0), at(settings, 0), number, moves)
+    _play(at(weights, 0), at(game, 0), at(record, 0), at(stream, 0), at(settings, 0), number, moves)
 
 
 @kernel
-def advise(position: np.ndarray, depth: int, rule_set: int, values: np.ndarray) -> None:
+def advise(weights: np.ndarray, position: np.ndarray, depth: int, rule_set: int, values: np.ndarray) -> None:
     """The value of each move, and -1 for an illegal one."""
     start, room = at(position, 0), local(np.float32, ROOM)
+    set_weights(room, at(weights, 0))
     if _is_narrow(start, rules.largest_tile(start), depth):
         move_values(room, block.fill(at(room, LIST_SIZE), start, room, rule_set), depth, rule_set, at(values, 0))
     else:
-        _wide_values(start, depth, rule_set, at(values, 0))
+        _wide_values(at(weights, 0), start, depth, rule_set, at(values, 0))
 
 
 @inner
-def _play(game: Pointer, record: Pointer, stream: Pointer, settings: Pointer, number: int, moves: int) -> None:
+def _play(
+    weights: Pointer, game: Pointer, record: Pointer, stream: Pointer, settings: Pointer, number: int, moves: int
+) -> None:
     room, values = local(np.float32, ROOM), local(np.float64, 4)
     root, rule_set = at(room, LIST_SIZE), settings[RULE_SET]
+    set_weights(room, weights)
     resume(game, record, stream, settings, number)
     ready = False  # whether the root block holds the game's position
     for _ in range(moves):
-        crowded = popcount(rules.empty_cells(game)) < _RESET_BELOW_EMPTY
-        if may_reset(game, settings) and crowded and game[SCORE] < _RESET_BELOW_SCORE:
-            reset(game, record, stream)
+        if gives_up(game, settings):
+            reset(game, record, stream, settings)
             ready = False
             continue
         depth = scheduled_depth(settings, game[SCORE])
         narrow = _is_narrow(game, game[LARGEST_TILE], depth)
         slots = game[SEED_COUNT]
         if not narrow:
-            _wide_values(game, depth, rule_set, values)
+            _wide_values(weights, game, depth, rule_set, values)
         else:
             if not ready:
                 block.fill(root, game, room, rule_set)
@@ -98,8 +106,9 @@ def _is_narrow(position: Pointer, largest_tile: int, depth: int) -> bool:
 
 
 @inner
-def _wide_values(position: Pointer, depth: int, rule_set: int, values: Pointer) -> None:
+def _wide_values(weights: Pointer, position: Pointer, depth: int, rule_set: int, values: Pointer) -> None:
     room, trial = local(np.float64, ROOM), local(position, SIZE)
+    set_weights(room, weights)
     move_values(room, block.fill(at(room, LIST_SIZE), position, room, rule_set), depth, rule_set, values)
     for direction in range(4):  # near 2^53 even float64 rounds, so the rules say what is legal
         rules.copy(position, trial)

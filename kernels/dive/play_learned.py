@@ -52,7 +52,7 @@ def play(
         if may_reset(state, chosen) and max(expected, state[SCORE]) < min(
             _HUNT_FLOOR + _HUNT_GROWTH * state[SCORE], _HUNT_GOAL
         ):
-            reset(state, notes, random)
+            reset(state, notes, random, chosen)
             continue
         depth = scheduled_depth(chosen, expected if chosen[BY_VALUE] else state[SCORE])
         deepen(network, at(cache, 0), afters, depth, chosen[RULE_SET], values, np.bool_(False))

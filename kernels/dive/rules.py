@@ -30,6 +30,9 @@ LINES = np.array([_GRID.T, _GRID[:, ::-1], _GRID.T[:, ::-1], _GRID], dtype=np.ui
 # What `slide` returns beside bits 0 to 15, which mark the cells of merged tiles.
 MOVED = 1 << CELLS
 
+_NOT_LAST = 0x7777  # the cells that have another to their right
+_VERTICAL, _HORIZONTAL = 1 << UP | 1 << DOWN, 1 << RIGHT | 1 << LEFT
+
 
 @inline
 def copy(source: Pointer, target: Pointer) -> None:
@@ -82,6 +85,20 @@ def move(position: Pointer, direction: int, rules: int) -> bool:
     outcome = slide(position, direction)
     update_seeds(position, outcome, rules)
     return outcome != 0
+
+
+@inner
+def legal_moves(position: Pointer) -> int:
+    """A bit for each legal direction. A tile must have a gap ahead of it, or touch one that it merges with."""
+    empty = empty_cells(position)
+    tiles = empty ^ 0xFFFF
+    legal = int(tiles >> 4 & empty != 0) << UP | int(tiles << 4 & empty != 0) << DOWN
+    legal |= int(tiles >> 1 & empty & _NOT_LAST != 0) << LEFT | int(empty >> 1 & tiles & _NOT_LAST != 0) << RIGHT
+    for step, axis, touching in ((4, _VERTICAL, tiles & tiles >> 4), (1, _HORIZONTAL, tiles & tiles >> 1 & _NOT_LAST)):
+        while touching and legal & axis != axis:
+            legal |= axis * _meet(position[lowest_bit(touching)], position[lowest_bit(touching) + step])
+            touching &= touching - 1
+    return legal
 
 
 @inner

@@ -2,8 +2,9 @@
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, SupportsInt
+from typing import TYPE_CHECKING, Any, SupportsInt
 
 from pipeline import values
 from pipeline.dive.board.positions import MAX_DEPTH, Question, reachable, read_questions
@@ -55,7 +56,7 @@ class Adviser:
 def advise(
     position: Position,
     *,
-    policy: str | os.PathLike[str] = "learned",
+    policy: str | os.PathLike[str] | Callable[..., Any] = "learned",
     rules: str = "web",
     depth: SupportsInt | None = None,
 ) -> Advice:
@@ -72,4 +73,4 @@ def advise(
     if not isinstance(position, Position):
         raise values.refusal("the position", "a hexdive.dive.Position", position)
     question = Question(reachable(position), None if depth is None else whole_within(depth, "depth", 0, MAX_DEPTH))
-    return Adviser(DiveSettings.of(values.text(policy, "policy"), rules)).advise(question)
+    return Adviser(DiveSettings.of(policy, rules)).advise(question)

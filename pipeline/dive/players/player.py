@@ -1,6 +1,8 @@
 """A policy, ready to play: the kernels with the arrays that they work in."""
 
+import contextlib
 import functools
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,9 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernels.dive import game, rules
-from pipeline.dive.board.rules import RULE_SETS, Position, unchecked_position
-from pipeline.dive.players.settings import DiveSettings
+from pipeline.dive.board.rules import RULE_SETS, Position
+from pipeline.dive.players.arrays import from_array, settings_array, to_array
+from pipeline.dive.players.settings import CLASSIC_WEIGHTS, DiveSettings
 from pipeline.dive.players.weights import Weights, aligned
+from pipeline.errors import InputError
 
 ENDINGS = {
     game.NO_MOVE: "no-move",
@@ -19,81 +23,96 @@ ENDINGS = {
     game.PAST_MOVES: "move-limit",
 }
 _TO_THE_END = 2**62
+_SLOTS = {
+    "score": rules.SCORE,
+    "moves": game.MOVES,
+    "max_tile": game.LARGEST_TILE,
+    "resets": game.RESETS,
+    "abandoned_moves": game.ABANDONED_MOVES,
+    "ending": game.STATUS,
+}
 
 
 @dataclass(frozen=True)
 class Games:
-    """Columns for some games, and the records that were asked for, by game number."""
+    """Columns for some games, the records that were asked for by game number, and each game's last position."""
 
     columns: dict[str, np.ndarray]
     records: dict[int, np.ndarray]
+    positions: np.ndarray
+
+
+class PolicyFault(InputError):
+    """A user's policy failed. `games` are those that it had finished."""
+
+    games: Games
 
 
 class Player:
     """Plays the games of one random seed. Each thread needs its own."""
 
     def __init__(self, settings: DiveSettings, seed: int = 0) -> None:
-        self._rule_set = RULE_SETS.index(settings.rules)
+        self._settings = settings
         self._game = np.zeros(game.GAME_SIZE, np.int64)
         self._record = np.empty(game.RECORD_SIZE, np.int16)
-        chosen = np.zeros(game.SCHEDULE, np.int64)
-        chosen[[game.RANDOM_SEED, game.RULE_SET, game.RESET]] = seed, self._rule_set, settings.reset
-        chosen[[game.BY_VALUE, game.STEPS]] = settings.by_value, len(settings.schedule.steps)
-        state = (self._game, self._record, np.zeros(1, np.uint64), np.append(chosen, settings.schedule.steps))
-        if settings.weights is None:
-            from kernels.dive.play_classic import advise, play
+        play, self._advise = _engine(settings)
+        state = (self._game, self._record, np.zeros(1, np.uint64), settings_array(settings, seed))
+        self._play = functools.partial(play, *state)
+        self._guard: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
+        if settings.policy == "choose":
+            from pipeline.dive.players.custom.engines import borrowing_generators
 
-            network: tuple[np.ndarray, ...] = ()
-        else:
-            from kernels.dive.play_learned import advise, play
-
-            network = search_arrays(settings.weights)
-        self._play = functools.partial(play, *network, *state)
-        self._advise = functools.partial(advise, *network)
+            self._guard = borrowing_generators
 
     def prepare(self) -> None:
         """Compile or load the kernel, so that no game's time includes that."""
-        self._play(0, 0)
+        with self._guard():
+            self._play(0, 0)
         self._game[game.STATUS] = game.NEW
 
     def play(
         self,
         numbers: np.ndarray,
         keep: Callable[[int], bool] = lambda score: False,
-        seconds: float = float("inf"),
+        seconds: float = math.inf,
         watch: Callable[[int, Position], None] | None = None,
+        until: float = math.inf,
     ) -> Games:
-        """Play these games in order, stopping early once `seconds` of CPU are used.
+        """Play these games in order, stopping early once `seconds` of CPU are used or a game scores `until`.
 
         `keep` says by the score whether a game's record is wanted. `watch` is shown every position, with its game.
         """
         self.prepare()
-        ends = np.empty((len(numbers), game.GAME_SIZE - rules.SIZE), np.int64)
-        scores, clock, records = [], [time.thread_time()], {}
-        state, counters = self._game, self._game[rules.SIZE :]
-        for index, number in enumerate(numbers.tolist()):
-            if watch is None:
-                self._play(number, _TO_THE_END)
-            else:
-                for position in self._steps(number):
-                    watch(number, position)
-            ends[index] = counters
-            scores.append(state.item(rules.SCORE))
-            if keep(scores[-1]):
-                records[number] = self._record[: 2 + 2 * state[game.MOVES]].copy()
-            clock.append(time.thread_time())
-            if clock[-1] - clock[0] > seconds:
-                break
-        slots = {
-            "moves": game.MOVES,
-            "max_tile": game.LARGEST_TILE,
-            "resets": game.RESETS,
-            "abandoned_moves": game.ABANDONED_MOVES,
-            "ending": game.STATUS,
-        }
-        columns = {name: ends[: len(scores), slot - rules.SIZE].copy() for name, slot in slots.items()}
-        columns |= {"game": numbers[: len(scores)], "score": np.array(scores, np.int64), "cpu_s": np.diff(clock)}
-        return Games(columns, records)
+        ends = np.empty((len(numbers), game.GAME_SIZE), np.int64)
+        records: dict[int, np.ndarray] = {}
+        clock = [time.thread_time()]
+        state, opening = self._game, 2 if self._settings.start else 0
+
+        def finished() -> Games:
+            count = len(clock) - 1
+            columns = {name: ends[:count, slot].copy() for name, slot in _SLOTS.items()}
+            return Games(columns | {"game": numbers[:count], "cpu_s": np.diff(clock)}, records, ends[:count])
+
+        with self._guard():
+            for index, number in enumerate(numbers.tolist()):
+                try:
+                    if watch is None:
+                        self._play(number, _TO_THE_END)
+                    else:
+                        for position in self._steps(number):
+                            watch(number, position)
+                except InputError as error:
+                    fault = PolicyFault(f"in game {number}, {error.cause}", error.file, error.line)
+                    fault.games = finished()
+                    raise fault from None
+                ends[index] = state
+                score = state.item(rules.SCORE)
+                if keep(score):
+                    records[number] = self._record[opening : 2 + 2 * state[game.MOVES]].copy()
+                clock.append(time.thread_time())
+                if clock[-1] - clock[0] > seconds or score >= until:
+                    break
+        return finished()
 
     def _steps(self, number: int) -> Iterator[Position]:
         self._play(number, 0)
@@ -105,9 +124,35 @@ class Player:
 
     def values(self, position: Position, depth: int) -> list[float | None]:
         """The value of up, right, down and left, with None for an illegal move."""
+        if self._advise is None:
+            raise InputError("--policy random has no values to give")
         values = np.empty(4)
-        self._advise(to_array(position), depth, self._rule_set, values)
-        return [value if value >= 0 else None for value in values.tolist()]
+        self._advise(to_array(position), depth, RULE_SETS.index(self._settings.rules), values)
+        lowest = -math.inf if self._settings.custom else 0  # an illegal move is NaN to the one, and -1 to the others
+        return [value if value >= lowest else None for value in values.tolist()]
+
+
+def _engine(settings: DiveSettings) -> tuple[Callable[..., None], Callable[..., None] | None]:
+    """The policy's `play` and `advise`. Only its own kernels are imported."""
+    if settings.custom:
+        from pipeline.dive.players.custom.engines import Chooser, Searcher
+
+        engine = Searcher(settings.custom) if settings.policy == "evaluate" else Chooser(settings.custom)
+        return engine.play, engine.advise
+    if settings.random:
+        from kernels.dive.stepping import play_random
+
+        return play_random, None
+    if settings.weights is None:
+        from kernels.dive.play_classic import advise, play
+
+        weights = CLASSIC_WEIGHTS | dict(settings.tuning)
+        arrays: tuple[np.ndarray, ...] = (np.array([bool(settings.tuning), *weights.values()]),)
+    else:
+        from kernels.dive.play_learned import advise, play
+
+        arrays = search_arrays(settings.weights)
+    return functools.partial(play, *arrays), functools.partial(advise, *arrays)
 
 
 def search_arrays(weights: Weights) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -115,15 +160,3 @@ def search_arrays(weights: Weights) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     from kernels.dive.learned import CACHE_SLOTS
 
     return aligned(weights.table), aligned(weights.head), np.zeros(2 * CACHE_SLOTS, np.uint64)
-
-
-def to_array(position: Position) -> np.ndarray:
-    array = np.zeros(rules.SIZE, np.int64)
-    array[: rules.SEEDS + len(position.seeds)] = *position.board, position.score, len(position.seeds), *position.seeds
-    return array
-
-
-def from_array(array: np.ndarray) -> Position:
-    numbers = array.tolist()
-    seeds = numbers[rules.SEEDS : rules.SEEDS + numbers[rules.SEED_COUNT]]
-    return unchecked_position(tuple(numbers[: rules.CELLS]), tuple(seeds), numbers[rules.SCORE])

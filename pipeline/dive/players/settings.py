@@ -1,26 +1,39 @@
 """Everything but the random seed that decides how a game of DIVE goes."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kernels.dive.rules import MAX_DEPTH
-from pipeline.dive.board.rules import rule_set_named
+from pipeline import values
+from pipeline.dive.board.positions import as_fields, reachable
+from pipeline.dive.board.rules import Position, rule_set_named
+from pipeline.dive.players.parameters import settle, split
 from pipeline.dive.players.schedule import Schedule
 from pipeline.dive.players.weights import SHIPPED, Weights
 from pipeline.errors import InputError
+
+if TYPE_CHECKING:
+    from pipeline.dive.players.custom.policy import Policy
 
 CLASSIC_SCHEDULE = "0,6500:1,250000:2"
 LEARNED_SCHEDULE = "1,5000:2"
 HUNT_SCHEDULE = "0,50000:1,3000000:2"  # by the score that the game is expected to reach
 
+# In the order of kernels/dive/classic_leaves.py.
+CLASSIC_WEIGHTS = {"score": 8.0, "largest": 1.5, "second": 1.0, "empty": 70.0, "seeds": 3100.0}
+MAX_CLASSIC_WEIGHT = 1e9  # far from where float32 would overflow
+
 # Each policy's play signature. `hexdive bench dive` prints them, and a test fails if play changes without them.
 SIGNATURES = {"classic": "af0519f8fc88", "learned": "3debd06ca934"}
+# How the other policies play is fixed by their definitions, which tests hold them to.
+_BY_DEFINITION = "1"
 
 
 @dataclass(frozen=True)
 class DiveSettings:
-    """Make one with `DiveSettings.of`. Without `weights`, the policy is `classic`."""
+    """Make one with `DiveSettings.of`. Without `weights`, `custom` or `random`, the policy is `classic`."""
 
     rules: str
     schedule: Schedule
@@ -28,30 +41,49 @@ class DiveSettings:
     weights: Weights | None = None
     by_value: bool = False  # whether the schedule goes by the expected final score, as in a hunt
     weights_file: str | None = None  # if the weights are a user's own
+    tuning: tuple[tuple[str, float], ...] = ()  # those of classic's weights that are not diveAI's
+    random: bool = False
+    custom: "Policy | None" = None
+    start: Position | None = None
 
     @classmethod
     def of(
         cls,
-        policy: str | os.PathLike[str] | Weights = "learned",
+        policy: str | os.PathLike[str] | Weights | Callable[..., Any] = "learned",
         rules: str = "web",
         schedule: str | None = None,
         depth: int = 0,
         reset: bool = False,
+        start: Position | None = None,
     ) -> "DiveSettings":
-        """From the values of run-dive's flags."""
+        """From the values of run-dive's flags. A Python policy is executed."""
         if not 0 <= depth <= MAX_DEPTH:
             raise InputError(f"--depth must be from 0 to {MAX_DEPTH}, not {depth}")
-        weights, file = (policy, None) if isinstance(policy, Weights) else _weights(os.fspath(policy))
-        by_value = weights is not None and reset and schedule is None
+        if start and reachable(start).is_over():
+            raise InputError("--start is a position with no legal move")
+        rules, player = rule_set_named(rules), _player(policy)
+        by_value = "weights" in player and reset and schedule is None
         if schedule is None:
-            schedule = HUNT_SCHEDULE if by_value else CLASSIC_SCHEDULE if weights is None else LEARNED_SCHEDULE
-        return cls(rule_set_named(rules), Schedule.parse(schedule).at_least(depth), reset, weights, by_value, file)
+            usual = LEARNED_SCHEDULE if "weights" in player else CLASSIC_SCHEDULE if "tuning" in player else "0"
+            schedule = HUNT_SCHEDULE if by_value else usual
+        settings = cls(rules, Schedule.parse(schedule).at_least(depth), reset, by_value=by_value, start=start, **player)
+        if settings.policy in ("random", "choose") and str(settings.schedule) != "0":
+            raise InputError(f"--depth and --schedule are for a policy that searches, and {settings.policy} does not")
+        return settings
 
     @property
     def policy(self) -> str:
-        return "classic" if self.weights is None else "learned"
+        if self.custom:
+            return self.custom.kind
+        return "random" if self.random else "classic" if self.weights is None else "learned"
 
     def identity(self) -> dict[str, Any]:
+        """What release 0.1 did not have is left out unless it is used, so that its runs keep their identities."""
+        newer = {
+            "source": self.custom and self.custom.source.sha256,
+            "parameters": self.custom.parameters if self.custom else dict(self.tuning),
+            "start": self.start and as_fields(self.start),
+        }
         return {
             "rules": self.rules,
             "policy": self.policy,
@@ -59,15 +91,44 @@ class DiveSettings:
             "schedule": str(self.schedule),
             "schedule_by": "value" if self.by_value else "score",
             "reset": self.reset,
-            "signature": SIGNATURES[self.policy],
+            "signature": SIGNATURES.get(self.policy, _BY_DEFINITION),
+            **{key: value for key, value in newer.items() if value},
         }
 
 
-def _weights(name: str) -> tuple[Weights | None, str | None]:
+def classic_tuning(given: dict[str, Any]) -> tuple[tuple[str, float], ...]:
+    weights = {name: float(value) for name, value in settle("classic", CLASSIC_WEIGHTS, given).items()}
+    for name, value in weights.items():
+        if abs(value) > MAX_CLASSIC_WEIGHT:
+            raise values.refusal(f"classic's parameter {name}", "from -1e9 to 1e9", value)
+    return tuple((name, weights[name]) for name, usual in CLASSIC_WEIGHTS.items() if weights.get(name, usual) != usual)
+
+
+def _player(policy: object) -> dict[str, Any]:
+    """The fields of the settings that say who plays."""
+    if isinstance(policy, Weights):
+        return {"weights": policy}
+    if callable(policy):
+        return {"custom": _custom().of_function(policy)}
+    name, given = split(values.text(policy, "--policy"), "--policy")
     if name.lower() == "classic":
-        return None, None
+        return {"tuning": classic_tuning(given)}
+    if name.lower().endswith(".py") and os.path.exists(name):
+        return {"custom": _custom().of_file(name, given)}
+    if name.lower() not in ("learned", "random") and not os.path.exists(name):
+        kinds = (
+            "learned, classic, random, a Python file or a file of weights, with any parameters as in mine.py,empty=70"
+        )
+        raise InputError(f"--policy must be {kinds}; there is no file {name!r}")
+    settle(name, {}, given)
+    if name.lower() == "random":
+        return {"random": True}
     if name.lower() == "learned":
-        return Weights.load(SHIPPED), None
-    if not os.path.exists(name):
-        raise InputError(f"--policy must be classic, learned or a file of weights; there is no file {name!r}")
-    return Weights.load(name), os.path.abspath(name)
+        return {"weights": Weights.load(SHIPPED)}
+    return {"weights": Weights.load(name), "weights_file": os.path.abspath(name)}
+
+
+def _custom() -> "type[Policy]":
+    from pipeline.dive.players.custom.policy import Policy
+
+    return Policy

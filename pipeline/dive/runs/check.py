@@ -12,7 +12,8 @@ import numpy as np
 from pipeline.batch import Numbers, Run
 from pipeline.dive.board.record import BrokenRecord, IllegalGame, Record, read_record, recognises
 from pipeline.dive.board.rules import MAX_MOVES, Position
-from pipeline.dive.runs.stored import play_again, rules_of, settings_of
+from pipeline.dive.runs.naming import start_of
+from pipeline.dive.runs.stored import kept_source, play_again, rules_of, settings_of
 from pipeline.errors import InputError
 from pipeline.games import Fault
 
@@ -36,19 +37,26 @@ def check_file(path: Path, fault: Fault) -> str:
     elif record.score is None and named and int(named[1]) not in (last.score, last.score + _DIVEAI_HEAD_START):
         fault(f"ends on {last.score:,} points, but its name says {int(named[1]):,}")
     if not _has_ended(record, last):
-        fault(f"stops after move {len(record.numbers) // 2 - 1}, while a move is still legal")
+        fault(f"stops after move {record.moves}, while a move is still legal")
     return f"1 game of {last.score:,} points"
 
 
 def check_rows(run: Run, numbers: Numbers, fault: Fault) -> Counter[str]:
-    rules, counts = rules_of(run), Counter[str]()
+    rules, start, counts = rules_of(run), start_of(run), Counter[str]()
+    if "source" in run.identity and run.done.first in numbers:
+        try:
+            kept_source(run)
+        except InputError as error:
+            fault(f"the run {error.cause}")
     for replays in run.batches(table="replays", within=numbers):
         rows = _rows(run, Numbers.of(replays["game"].to_numpy()))
         for stored in replays.to_pylist():
             if row := rows.get(stored["game"]):
-                _check_game(Record(stored["record"] or [], rules), row, fault)
+                _check_game(Record(stored["record"] or [], rules, start=start), row, fault)
                 counts["stored"] += 1
     constants = {"seed": run.seed, "policy": run.identity.get("policy"), "rules": rules}
+    if "run" in run.layout.schema.names:
+        constants["run"] = run.manifest.digest
     for table in run.batches(list(constants), within=numbers):
         for name, value in constants.items():
             if table[name].unique().to_pylist() != [value]:
@@ -68,7 +76,8 @@ def checked(run: Run, counts: Counter[str]) -> str:
     try:
         settings_of(run)
     except InputError as error:
-        return f"{stored} (the run {error.cause})"
+        why = "a check never executes a run's policy" if "source" in run.identity else f"the run {error.cause}"
+        return f"{stored} ({why})"
     return stored
 
 
@@ -97,18 +106,22 @@ def _check_game(record: Record, row: dict[str, Any], fault: Fault) -> None:
     for column, value in (("score", last.score), ("moves", len(positions) - 1), ("max_tile", max(last.board))):
         if row[column] != value:
             fault(f"{name}: its {column} is {value:,} by the rules, but {row[column]:,} in the table")
+    for column, listed in (("board", list(last.board)), ("seeds", list(last.seeds))):
+        if row.get(column, listed) != listed:  # runs of release 0.1 have neither
+            fault(f"{name}: it ends with the {column} {listed} by the rules, but {row[column]} in the table")
     if not _has_ended(record, last):
         fault(f"{name}: the record stops while a move is still legal")
     # Each spawn had one more empty cell to choose from than it left, and takes one draw from the game's stream.
-    choices = [16, 15, *((position.board.count(0) + 1) * len(position.seeds) for position in positions[1:])]
-    draws = _stream(row["seed"], row["game"], skipped=2 * row["resets"] + row["abandoned_moves"])
-    spawns = [record.numbers[0], *record.numbers[1::2]]
+    opening = [] if record.start else [16, 15]
+    choices = [*opening, *((position.board.count(0) + 1) * len(position.seeds) for position in positions[1:])]
+    draws = _stream(row["seed"], row["game"], skipped=len(opening) * row["resets"] + row["abandoned_moves"])
+    spawns = [*record.numbers[: len(opening)], *record.numbers[len(opening) + 1 :: 2]]
     if spawns != [(next(draws) >> 16) * bound >> 48 for bound in choices]:
         fault(f"{name}: its spawns are not those of its seed and number")
 
 
 def _has_ended(record: Record, last: Position) -> bool:
-    return last.is_over() or last.is_past_limits() or len(record.numbers) == 2 + 2 * MAX_MOVES
+    return last.is_over() or last.is_past_limits() or record.moves == MAX_MOVES
 
 
 def _stream(seed: int, game: int, skipped: int) -> Iterator[int]:

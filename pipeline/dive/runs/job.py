@@ -1,6 +1,9 @@
 """A batch of DIVE games, for the batch layer."""
 
+import functools
 import heapq
+import math
+import os
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,8 +13,10 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.batch import Best, Job, Layout, Numbers, Rows
-from pipeline.dive.board.rules import Position
-from pipeline.dive.players.player import ENDINGS, Games, Player
+from pipeline.batch.storage.manifest import Manifest
+from pipeline.dive.board.rules import MAX_VALUE, Position
+from pipeline.dive.players.arrays import position_columns
+from pipeline.dive.players.player import ENDINGS, Games, Player, PolicyFault
 from pipeline.dive.players.settings import DiveSettings
 from pipeline.errors import InputError
 
@@ -28,6 +33,9 @@ GAMES = pa.schema(
         "rules": pa.string(),
         "abandoned_moves": pa.int64(),
         "ending": pa.string(),
+        "run": pa.string(),
+        "board": pa.list_(pa.int64()),
+        "seeds": pa.list_(pa.int64()),
     }
 )
 REPLAYS = pa.schema({"game": pa.int64(), "score": pa.int64(), "record": pa.list_(pa.int32())})
@@ -37,20 +45,26 @@ MAX_GAMES = 10**12
 BEST_KEPT = 10
 
 _PIECE_SECONDS = 0.25
+_CHOOSE_MEMORY_MB = 1500  # room to import PyTorch
 _players = threading.local()
 
 
 @dataclass
 class DiveJob(Job):
-    """`watch` is shown each game's number and every position, which needs `Options(verbose=True)`."""
+    """`watch` is shown each game's number and every position, which needs `Options(verbose=True)`.
+
+    With `until`, the run ends at the lowest-numbered game that reaches that score.
+    """
 
     chosen: DiveSettings
     seed: int
     ngames: int = 100
     replay_above: int = 5_000_000
     watch: Callable[[int, Position], None] | None = field(default=None, repr=False)
+    until: int | None = None
 
     game = "dive"
+    stop_flag = "--until"
 
     def __post_init__(self) -> None:
         if not 1 <= self.ngames <= MAX_GAMES:
@@ -59,14 +73,35 @@ class DiveJob(Job):
             raise InputError(f"--seed must be from 0 to 2^53 - 1, not {self.seed}")
         if not 0 <= self.replay_above < 2**63:
             raise InputError(f"--replay-above must be a score from 0 to 2^63 - 1, not {self.replay_above}")
+        if self.until is not None and not 1 <= self.until <= MAX_VALUE:
+            raise InputError(f"--until must be a score from 1 to 2^53, not {self.until}")
+        if self.chosen.policy == "choose":
+            self.memory_mb = _CHOOSE_MEMORY_MB
         self.layout = Layout("games", GAMES, best=Best("replays", REPLAYS, "score", self.replay_above, BEST_KEPT))
 
     def identity(self) -> dict[str, Any]:
         return self.chosen.identity()
 
     def settings(self) -> dict[str, Any]:
-        file = self.chosen.weights_file
-        return {"weights_file": file} if file else {}
+        chosen, custom = self.chosen, self.chosen.custom
+        named = {"weights_file": chosen.weights_file, "until": self.until}
+        if custom and custom.name:
+            named["policy_name"] = custom.name
+            named["policy_file"] = os.path.join(custom.source.folder, os.path.basename(custom.source.file))
+        return {name: value for name, value in named.items() if value}
+
+    def kept_files(self) -> dict[str, bytes]:
+        chosen = self.chosen
+        if chosen.custom:
+            return chosen.custom.source.kept_files()
+        return {OWN_WEIGHTS: chosen.weights.to_bytes()} if chosen.weights and chosen.weights_file else {}
+
+    def stopper(self) -> Callable[[pa.Table], int | None] | None:
+        def first_to_reach(rows: pa.Table) -> int | None:
+            reaching = rows["game"].to_numpy()[rows["score"].to_numpy() >= self.until]
+            return int(reaching[0]) if len(reaching) else None
+
+        return first_to_reach if self.until else None
 
     def wanted(self) -> Numbers:
         return Numbers.span(0, self.ngames)
@@ -88,20 +123,33 @@ class DiveJob(Job):
             return heapq.heappushpop(best, score) != score or score > self.replay_above
 
         while len(numbers):
-            games = self._player().play(numbers, keep, _PIECE_SECONDS, self.watch)
+            try:
+                games = self._player().play(numbers, keep, _PIECE_SECONDS, self.watch, self.until or math.inf)
+            except PolicyFault as fault:
+                yield self._rows(fault.games)
+                raise
             yield self._rows(games)
+            if self.until and games.columns["score"][-1] >= self.until:
+                return  # so that the run hears of it at once
             numbers = numbers[len(games.columns["game"]) :]
 
     def _player(self) -> Player:
-        if getattr(_players, "job", None) is not self:
-            _players.job, _players.player = self, Player(self.chosen, self.seed)
+        if getattr(_players, "job", None) is not self or _players.seed != self.seed:
+            _players.player = Player(self.chosen, self.seed)
+            _players.job, _players.seed = self, self.seed
         return _players.player
+
+    @functools.cached_property
+    def _digest(self) -> str:
+        return Manifest.of(self, "").digest
 
     def _rows(self, games: Games) -> Rows:
         chosen, columns = self.chosen, games.columns
         count = len(columns["game"])
         main = {
             **columns,
+            **position_columns(games.positions),
+            "run": [self._digest] * count,
             "seed": np.full(count, self.seed),
             "policy": [chosen.policy] * count,
             "rules": [chosen.rules] * count,
@@ -113,8 +161,6 @@ class DiveJob(Job):
             "score": columns["score"][recorded],
             "record": [record.astype(np.int32) for record in games.records.values()],
         }
-        if chosen.weights and chosen.weights_file and columns["game"][0] == 0:
-            return Rows(main, best, {OWN_WEIGHTS: chosen.weights.to_bytes()})
         return Rows(main, best)
 
 

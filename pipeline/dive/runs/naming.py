@@ -3,7 +3,7 @@
 from typing import Any
 
 from pipeline.batch import Run
-from pipeline.dive.board.positions import from_fields
+from pipeline.dive.board.positions import from_fields, reachable
 from pipeline.dive.board.rules import Position
 from pipeline.errors import InputError
 
@@ -25,7 +25,7 @@ def with_parameters(name: object, parameters: dict[str, Any] | None) -> str:
 def start_of(run: Run) -> Position | None:
     """The position that every game began from; None for whole games."""
     try:
-        return from_fields(run.identity["start"]) if "start" in run.identity else None
+        return reachable(from_fields(run.identity["start"])) if "start" in run.identity else None
     except InputError as error:
         raise InputError(f"has a start position that cannot be used: {error.cause}", run.path) from None
 

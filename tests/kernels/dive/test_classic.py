@@ -32,6 +32,18 @@ def test_values_match_the_plain_search(rules, scale, depth, count, most_spawns):
         assert values == pytest.approx(wanted, rel=1e-5), position
 
 
+@pytest.mark.parametrize("scale", [1, 2**24])
+@pytest.mark.parametrize("weights", [(3, 2.5, 0.25, 400, 900), (0.1, 0, 2, -30, 3100)])
+def test_each_weight_counts_as_in_the_plain_search(scale, weights):
+    spec = "classic,score={},largest={},second={},empty={},seeds={}".format(*weights)
+    player, rng = Player(DiveSettings.of(spec)), random.Random(scale)
+    for position in (twins.crowded_position(rng, scale) for _ in range(40)):
+        depth = int(position.spawns < 8)
+        afters = [position.move(direction) for direction in range(4)]
+        wanted = [after and twins.classic_value(after, depth, "web", weights) for after in afters]
+        assert player.values(position, depth) == pytest.approx(wanted, rel=1e-5, abs=0.02), position
+
+
 @pytest.mark.parametrize("rules", RULE_SETS)
 def test_games_follow_the_plain_rules_and_the_best_values(rules):
     settings = DiveSettings.of("classic", rules, "0,1500:1")

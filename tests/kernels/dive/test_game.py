@@ -8,7 +8,8 @@ import pytest
 from kernels.dive import game
 from pipeline.dive.board.record import Record
 from pipeline.dive.board.rules import RULE_SETS, Position
-from pipeline.dive.players.player import ENDINGS, Player, from_array, to_array
+from pipeline.dive.players.arrays import from_array, to_array
+from pipeline.dive.players.player import ENDINGS, Player
 from pipeline.dive.players.settings import SIGNATURES, DiveSettings
 from pipeline.dive.players.signature import signature
 

@@ -32,23 +32,23 @@ def random_game(rules, seed):
         position = after.spawn(rng.randrange(after.spawns))
 
 
-def classic_evaluation(position):
+def classic_evaluation(position, weights):
     def f(x):
         return 1000 * (3 * x / (x + 1000) + math.log(1 + x / 1000))
 
     largest, second, *_ = [*sorted(position.seeds, reverse=True), 0]
-    room = 70 * position.board.count(0) + 3100 / len(position.seeds)
-    return 8 * f(position.score) + 1.5 * f(largest) - f(second) + room
+    terms = f(position.score), f(largest), -f(second), position.board.count(0), 1 / len(position.seeds)
+    return max(np.dot(weights, terms), 0)
 
 
 @functools.lru_cache(maxsize=10_000)
-def classic_value(after, depth, rules):
+def classic_value(after, depth, rules, weights=(8, 1.5, 1, 70, 3100)):
     if after is None:
         return 0
     if depth == 0:
-        return max(classic_evaluation(moved) if (moved := after.move(d, rules)) else 0 for d in range(4))
+        return max(classic_evaluation(moved, weights) if (moved := after.move(d, rules)) else 0 for d in range(4))
     spawned = [after.spawn(number) for number in range(after.spawns)]
-    sums = [sum(classic_value(each.move(d, rules), depth - 1, rules) for each in spawned) for d in range(4)]
+    sums = [sum(classic_value(each.move(d, rules), depth - 1, rules, weights) for each in spawned) for d in range(4)]
     return max(sums) / (4 * len(spawned))
 
 
@@ -63,6 +63,16 @@ def expectimax(after, depth, rules, static_values, margin=math.inf):
             close = [direction for direction, value in enumerate(values) if value is not None and value >= bar]
             values = [expectimax(position.move(each, rules), depth - 1, rules, static_values, margin) for each in close]
         total += max((value for value in values if value is not None), default=math.log(position.score + 300))
+    return total / after.spawns
+
+
+def true_expectimax(after, depth, rules, evaluate, lost):
+    if depth == 0:
+        return evaluate(np.array(after.board), np.array(after.seeds), after.score)
+    total = 0
+    for number in range(after.spawns):
+        replies = filter(None, (after.spawn(number).move(direction, rules) for direction in range(4)))
+        total += max((true_expectimax(each, depth - 1, rules, evaluate, lost) for each in replies), default=lost)
     return total / after.spawns
 
 

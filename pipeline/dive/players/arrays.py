@@ -1,0 +1,44 @@
+"""Positions and settings as the kernels hold them."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from kernels.dive import game, rules
+from pipeline.dive.board.rules import RULE_SETS, Position, unchecked_position
+
+if TYPE_CHECKING:
+    from pipeline.dive.players.settings import DiveSettings
+
+
+def to_array(position: Position) -> np.ndarray:
+    array = np.zeros(rules.SIZE, np.int64)
+    array[: rules.SEEDS + len(position.seeds)] = *position.board, position.score, len(position.seeds), *position.seeds
+    return array
+
+
+def from_array(array: np.ndarray) -> Position:
+    numbers = array.tolist()
+    seeds = numbers[rules.SEEDS : rules.SEEDS + numbers[rules.SEED_COUNT]]
+    return unchecked_position(tuple(numbers[: rules.CELLS]), tuple(seeds), numbers[rules.SCORE])
+
+
+def position_columns(positions: np.ndarray) -> dict[str, pa.Array]:
+    """The `board` and `seeds` of a position in each row."""
+    counts = positions[:, rules.SEED_COUNT]
+    seeds = positions[:, rules.SEEDS : rules.SIZE][np.arange(rules.SEED_ROOM) < counts[:, None]]
+    tiles = positions[:, : rules.CELLS].ravel()
+    return {
+        "board": pa.ListArray.from_arrays(np.arange(0, len(tiles) + 1, rules.CELLS, dtype=np.int32), tiles),
+        "seeds": pa.ListArray.from_arrays(np.append(0, counts.cumsum()).astype(np.int32), seeds),
+    }
+
+
+def settings_array(settings: "DiveSettings", seed: int) -> np.ndarray:
+    array = np.zeros(game.SCHEDULE, np.int64)
+    array[[game.RANDOM_SEED, game.RULE_SET, game.RESET]] = seed, RULE_SETS.index(settings.rules), settings.reset
+    array[[game.BY_VALUE, game.STEPS]] = settings.by_value, len(settings.schedule.steps)
+    if settings.start:
+        array[game.START :] = to_array(settings.start)
+    return np.append(array, settings.schedule.steps)

@@ -1,0 +1,52 @@
+import random
+
+import numpy as np
+import pytest
+
+from pipeline.dive.board.record import Record
+from pipeline.dive.board.rules import RULE_SETS, Position
+from pipeline.dive.players.player import Player
+from pipeline.dive.players.settings import DiveSettings
+from tests.kernels.dive import twins
+
+LOST = -5000.5
+
+
+def evaluate(board, seeds, score):
+    """It tells every cell and the seeds' order apart, is often negative, and spoils what it is given."""
+    worth = score % 1000 - 900.0 + seeds[-1] % 7 - len(seeds)
+    for cell in range(16):
+        worth += (cell + 40) * (board[cell] == 0) + board[cell] % (cell + 2)
+    board[:] = 0
+    return worth
+
+
+def nearly_lost(rng):
+    """One empty corner on a board where no neighbours merge, so that the tree is small and some of it is lost."""
+    board = [(5, 7)[(cell + cell // 4) % 2] ** rng.randint(1, 2) for cell in range(15)]
+    return Position([*board, 0], [5, 7], rng.randrange(1000))
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize(("depth", "count"), [(0, 100), (1, 10), (2, 3), (3, 1)])
+def test_values_are_exactly_those_of_the_plain_search(rules, depth, count):
+    player, rng = Player(DiveSettings.of(evaluate, rules)), random.Random(depth)
+    for _ in range(count):
+        position = twins.crowded_position(rng, rng.choice([1, 2**24])) if depth < 2 else nearly_lost(rng)
+        afters = [position.move(direction, rules) for direction in range(4)]
+        wanted = [after and twins.true_expectimax(after, depth, rules, evaluate, LOST) for after in afters]
+        assert player.values(position, depth) == wanted, position
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_games_take_the_first_move_of_highest_value_at_the_scheduled_depth(rules):
+    settings = DiveSettings.of(evaluate, rules, "0,150:1")
+    player = Player(settings, seed=3)
+    games = player.play(np.arange(6), keep=lambda score: True)
+    for number, numbers in games.records.items():
+        record = Record(numbers, rules)
+        assert record.last().is_over()
+        assert record.last().score == games.columns["score"][number]
+        for position, direction in zip(record.positions, record.directions, strict=False):
+            values = player.values(position, settings.schedule.depth(position.score))
+            assert direction == values.index(max(value for value in values if value is not None))
