@@ -71,6 +71,20 @@ class Run:
         run, number = self._open(), values.as_type(game, int | None, "game")
         return replays_of(run.game, run.path).load(run.path, number, run_policy=values.truth(run_policy, "run_policy"))
 
+    def moves(self, games: Count | Sequence[Count] | None = None, *, run_policy: bool = False) -> "pd.DataFrame":
+        """A row for each move of these games, or of every game whose moves are stored. `run_policy` is as for `replay`.
+
+        `hexdive moves` writes the same rows to a file, for more than would fit in memory.
+
+        >>> run = hexdive.run_dive(ngames=50, seed=7, policy="classic")
+        >>> len(run.moves([3, 4])) == int(run.table().moves[3:5].sum())
+        True
+        """
+        from pipeline.moves import all_moves
+
+        numbers = values.as_type(games, tuple[int, ...] | None, "a game")
+        return all_moves(self._open(), numbers, values.truth(run_policy, "run_policy")).to_pandas()
+
     def check(self) -> list[str]:
         """The faults that `hexdive check` finds.
 

@@ -102,6 +102,13 @@ class Replays(Protocol):
         """For the viewer."""
 
 
+class Moves(Protocol):
+    SCHEMA: "pa.Schema"
+
+    def moves(self, run: "Run", games: Sequence[int] | None, run_policy: bool) -> Iterator["pa.Table"]:
+        """A row for each move of these games, or of every game whose moves are stored."""
+
+
 class Game(Protocol):
     TITLE: str
     TEMPLATES: Path  # a folder with report.html, and any of style.css, stage.html and stage.js: see docs/reports.md
@@ -118,6 +125,8 @@ class Game(Protocol):
 
     def replays(self) -> Replays | None:
         """None if its results are not games to watch."""
+
+    def moves(self) -> Moves | None: ...
 
 
 def game_named(name: str) -> Game:

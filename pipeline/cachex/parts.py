@@ -40,3 +40,9 @@ def replays() -> games.Replays:
     from pipeline.cachex.runs import replay
 
     return replay
+
+
+def moves() -> games.Moves:
+    from pipeline.cachex.runs import moves
+
+    return moves

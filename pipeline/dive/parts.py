@@ -42,3 +42,9 @@ def replays() -> games.Replays:
     from pipeline.dive.runs import replay
 
     return replay
+
+
+def moves() -> games.Moves:
+    from pipeline.dive.runs import moves
+
+    return moves

@@ -38,3 +38,7 @@ def reports() -> games.Reports:
 
 def replays() -> None:
     return None
+
+
+def moves() -> None:
+    return None

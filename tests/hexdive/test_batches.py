@@ -99,6 +99,24 @@ def test_anything_wrong_is_an_input_error(call, cause):
         call()
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: hexdive.run_dive(20, seed=7, policy="classic", replay_above=0, out="a"),
+        lambda: hexdive.run_cachex(["random", "greedy"], size=4, games=20, seed=1, out="a"),
+    ],
+)
+def test_the_moves_in_a_file_are_those_in_python(call, cli):
+    run = call()
+    cli("hexdive", "moves", "a", "--out", "moves.parquet")
+    pd.testing.assert_frame_equal(pd.read_parquet("moves.parquet"), run.moves())
+    assert run.moves().game.nunique() == 20
+    assert run.moves(np.array([7, 3, 7])).game.unique().tolist() in ([7, 3], [3, 7])
+    assert "inside a run's table" in cli("hexdive", "moves", "a", "--out", "a/games/m.parquet", status=2).stderr
+    with pytest.raises(hexdive.InputError, match="has no game 20; it has 0-19"):
+        run.moves(20)
+
+
 def test_good_diagrams_are_proved_although_one_file_is_bad():
     with pytest.raises(hexdive.InputError, match=r"absent.hdg: cannot be read.*\nThe rest is in a"):
         hexdive.prove(["absent.hdg", "bridge.hdg"], out="a")

@@ -28,3 +28,7 @@ def reports():
 
 def replays():
     return None
+
+
+def moves():
+    return None

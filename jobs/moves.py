@@ -1,0 +1,32 @@
+"""`hexdive moves`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jobs import shell
+from pipeline.batch import Run
+from pipeline.batch.storage.tables import skip_pandas
+from pipeline.moves import write_moves
+from pipeline.report.spelling import counted
+from pipeline.terminal import printable, results
+
+app = shell.new_app()
+
+
+@app.command()
+def moves(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run of DIVE or Cachex.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.parquet", help="The file to write.")],
+    game: Annotated[
+        list[int] | None, typer.Option(metavar="N", help="A game; repeat it for more. [default: all stored games]")
+    ] = None,
+    run_policy: Annotated[
+        bool, typer.Option("--run-policy", help="Execute the run's own Python policy, if a game was not stored.")
+    ] = False,
+) -> None:
+    """Write a row for each move of a run's games, as Parquet."""
+    skip_pandas()
+    count = write_moves(Run(folder), game or None, run_policy, out)
+    results.print(printable(f"Wrote {counted(count, 'move')} to {out}"))
