@@ -133,8 +133,12 @@ def runs(folder: Location = "results") -> list[Run]:
     return [Run(run.path) for run in find_runs(values.path(folder, "folder"))]
 
 
-def report(runs: Location | Sequence[Location], out: Location | None = None) -> Path:
+def report(
+    runs: Location | Sequence[Location], out: Location | None = None, *, feedback: Location | None = None
+) -> Path:
     """Write one HTML page on a run, or on several of one game, and return its path.
+
+    With `feedback`, that folder also gets a page for each agent of a Cachex run, fit to hand to its team.
 
     >>> run = hexdive.run_dive(ngames=50, seed=7, policy="classic")
     >>> hexdive.report([run], "page.html").name
@@ -142,7 +146,8 @@ def report(runs: Location | Sequence[Location], out: Location | None = None) -> 
     """
     from pipeline.report import write_report
 
-    return write_report(values.as_type(runs, tuple[Path, ...], "a run"), values.as_type(out, Path | None, "out"))
+    page, pages = values.as_type(out, Path | None, "out"), values.as_type(feedback, Path | None, "feedback")
+    return write_report(values.as_type(runs, tuple[Path, ...], "a run"), page, pages)
 
 
 def compare(runs: Sequence[Location]) -> dict[str, Any]:

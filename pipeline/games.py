@@ -12,6 +12,7 @@ from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol, cast, runtime_checkable
 
 from pipeline.errors import InputError
+from pipeline.signature import Signature
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -25,7 +26,6 @@ GAMES = {"dive": "pipeline.dive.parts", "cachex": "pipeline.cachex.parts", "hex"
 
 Fault = Callable[[str], None]
 Summary = dict[str, Any]
-Digest = dict[str, Any]  # of NumPy arrays
 
 
 class Summaries(Protocol):
@@ -48,7 +48,7 @@ class Digests(Protocol):
     VERSION: int  # raised whenever `digest` changes
     COLUMNS: list[str]
 
-    def digest(self, rows: "pa.Table") -> Digest: ...
+    def digest(self, rows: "pa.Table") -> bytes: ...
 
 
 class Comparisons(Protocol):
@@ -112,6 +112,7 @@ class Moves(Protocol):
 class Game(Protocol):
     TITLE: str
     TEMPLATES: Path  # a folder with report.html, and any of style.css, stage.html and stage.js: see docs/reports.md
+    SIGNATURES: dict[str, Signature]
 
     def summaries(self) -> Summaries: ...
 

@@ -10,7 +10,8 @@ def bench(
 ) -> None:
     """The Cachex engine's nodes per second, and the signature of its play."""
     from pipeline.cachex.bench import engine
+    from pipeline.cachex.signatures import SIGNATURES
 
     for n, speed in engine.speeds(nodes).items():
         print(f"engine, n = {n}: {speed:,.0f} nodes per CPU-second")
-    print(f"engine signature: {engine.signature()}")
+    print(f"engine signature: {SIGNATURES['engine'].measure()}")

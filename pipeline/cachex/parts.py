@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from pipeline import games
+from pipeline.cachex import signatures
 
 TITLE = "Cachex"
 TEMPLATES = Path(__file__).with_name("report")
+SIGNATURES = signatures.SIGNATURES
 
 
 def summaries() -> games.Summaries:

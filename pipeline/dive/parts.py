@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from pipeline import games
+from pipeline.dive import signatures
 
 TITLE = "DIVE"
 TEMPLATES = Path(__file__).with_name("report")
+SIGNATURES = signatures.SIGNATURES
 
 
 def summaries() -> games.Summaries:

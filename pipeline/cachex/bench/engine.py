@@ -1,6 +1,5 @@
-"""The engine's speed and signature, both on positions from its own games."""
+"""The engine's speed, on positions from its own games."""
 
-import hashlib
 import time
 
 from pipeline.cachex.board.rules import Game
@@ -18,11 +17,6 @@ def own_game(n: int, nodes: int) -> list[int]:
     while not game.result:
         game.play(engines[game.mover].choose(game.actions, None))
     return game.actions
-
-
-def signature() -> str:
-    """A hash of some whole games, which almost any change to the search, the weights or the book alters."""
-    return hashlib.sha256(repr([own_game(n, 2000) for n in (4, 5, 8, 9, 11)]).encode()).hexdigest()[:12]
 
 
 def speeds(nodes: int) -> dict[int, float]:

@@ -13,9 +13,9 @@ from pipeline.cachex.agents.agent import Agent, Opinion, whole_option
 from pipeline.cachex.board.rules import STEAL
 from pipeline.cachex.engine import book, clock, perfect, weights
 from pipeline.cachex.engine.search import Budget, Nodes, Search
+from pipeline.cachex.signatures import SIGNATURES
 
-# What `bench.signature` gives. It changes with anything that changes how the engine plays.
-SIGNATURE = "221ee15cc89b"
+SIGNATURE = SIGNATURES["engine"].recorded
 
 ANALYSIS_NODES = 100_000
 MAX_NODES = 10**9

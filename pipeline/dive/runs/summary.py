@@ -70,7 +70,7 @@ def show(summary: dict[str, Any]) -> None:
     for bar, reached in summary["shares"].items():
         hourly = summary["per_cpu_hour"][bar]
         pace = "" if hourly["value"] is None else f"{with_interval(hourly, digits)} a CPU-hour"
-        lines.append((f"{int(bar):,} or more", f"{with_interval(reached, percent):<31} {pace}".rstrip()))
+        lines.append((f"{int(bar):,} or more", f"{with_interval(reached, percent):<32}  {pace}".rstrip()))
     if summary["reset"]:
         lines.append(("Completed", f"{percent(summary['completed'])}  (of {games + summary['resets']:,} started)"))
     if limited := {ending: count for ending, count in summary["endings"].items() if ending != "no-move"}:

@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from pipeline.batch import Run
 from pipeline.batch.digests import each_digest
-from pipeline.games import Digest
 from pipeline.statistics.estimates import Estimate, Moments, counted_median, log_scores
 
 THRESHOLDS = (25_000, 100_000, 1_000_000)
@@ -21,7 +20,8 @@ VERSION = 1
 COLUMNS = ["game", "score", "ending", *SUMS]
 
 
-def digest(rows: pa.Table) -> Digest:
+def digest(rows: pa.Table) -> bytes:
+    """A line of JSON, then the gaps between the distinct scores, which pack well, and how often each occurs."""
     scores, seconds = rows["score"].to_numpy(), rows["cpu_s"].to_numpy()
     values, repeats = np.unique_counts(scores)
     moments = [Moments.of(each) for each in (scores.astype(float), log_scores(scores), seconds)]
@@ -33,8 +33,7 @@ def digest(rows: pa.Table) -> Digest:
         "sums": {name: rows[name].to_numpy().sum().item() for name in SUMS},
         "endings": {entry["values"]: entry["counts"] for entry in rows["ending"].value_counts().to_pylist()},
     }
-    # Gaps between scores pack far smaller than the scores do.
-    return {"figures": json.dumps(figures), "scores": np.array([np.diff(values, prepend=0), repeats])}
+    return f"{json.dumps(figures)}\n".encode() + np.array([np.diff(values, prepend=0), repeats], "<i8").tobytes()
 
 
 class Totals:
@@ -50,9 +49,11 @@ class Totals:
         def scores_of_each_file() -> Iterator[tuple[np.ndarray, np.ndarray]]:
             is_first_reading = not self.scores.count
             for part in each_digest(run):
+                figures, _, numbers = part.partition(b"\n")
                 if is_first_reading:
-                    self._add(json.loads(str(part["figures"])))
-                yield np.cumsum(part["scores"][0]), part["scores"][1]
+                    self._add(json.loads(figures))
+                gaps, repeats = np.frombuffer(numbers, "<i8").reshape(2, -1)
+                yield np.cumsum(gaps), repeats
 
         self.median: Estimate = counted_median(scores_of_each_file)
 

@@ -4,6 +4,7 @@ from tests.games.toy import check, compare, report, summary
 
 TITLE = "Toy"
 TEMPLATES = Path(__file__).parent
+SIGNATURES = {}
 
 
 def summaries():

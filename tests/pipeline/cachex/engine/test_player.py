@@ -1,7 +1,6 @@
 import pytest
 
 from pipeline.cachex.agents.specs import enter, parse_specs
-from pipeline.cachex.bench import engine as bench
 from pipeline.cachex.board.rules import MAX_TURNS, SIZES, STEAL, Game
 from pipeline.cachex.engine import Engine, book, clock, player, weights
 from pipeline.cachex.engine.search import Search
@@ -16,10 +15,6 @@ def play(n, seed, red, blue, seconds=None):
     while not game.result:
         game.play(agents[game.mover].choose(game.actions, seconds))
     return game
-
-
-def test_the_signature_is_the_one_that_runs_record():
-    assert bench.signature() == player.SIGNATURE
 
 
 @pytest.mark.parametrize("n", SIZES[2:])

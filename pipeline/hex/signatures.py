@@ -1,0 +1,16 @@
+"""The signature of the Hex search: the proofs that it finds."""
+
+from collections.abc import Iterator
+
+from pipeline.signature import Signature
+
+
+def _proofs() -> Iterator[bytes]:
+    from pipeline.hex.automatic.prove import ProveSettings, prove
+    from pipeline.hex.board.sources import templates
+
+    for diagram in templates()[-4:]:
+        yield (prove(diagram, ProveSettings(minimal=True)).proof or "").encode()
+
+
+SIGNATURES = {"search": Signature("5ca11159c149", _proofs)}
