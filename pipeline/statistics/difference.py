@@ -47,9 +47,14 @@ def difference(base: Estimate, other: Estimate, correlation: float = 0.0, differ
         return Difference(gap)
     # Only the games that differ say anything of a paired difference, and they may be few.
     widening = 1 if differing is None else student(max(differing - 1, 1)) / Z
-    down = combined_reach(other["value"] - other["low"], base["high"] - base["value"], correlation)
-    up = combined_reach(other["high"] - other["value"], base["value"] - base["low"], correlation)
-    return Difference(gap, gap - widening * down, gap + widening * up)
+
+    def reach(one: float, two: float) -> float:
+        paired = combined_reach(one, two, correlation)
+        return max(paired, min(widening * paired, math.hypot(one, two)))  # pairing never makes it less sure
+
+    down = reach(other["value"] - other["low"], base["high"] - base["value"])
+    up = reach(other["high"] - other["value"], base["value"] - base["low"])
+    return Difference(gap, gap - down, gap + up)
 
 
 def ratio(base: Estimate, other: Estimate, correlation: float = 0.0, differing: int | None = None) -> Difference:

@@ -106,6 +106,10 @@ def test_five_to_nothing_could_be_chance_and_ten_could_not():
         assert (ratings.score_interval(1.0, wins)[0] > 0.5) == (sign_test(wins, 0) < 0.05) == (verdict == "higher")
 
 
+def test_pairing_never_widens_an_interval_past_the_unpaired_one():
+    assert difference(share(0, 60), share(0, 60), 0.0, 0) == difference(share(0, 60), share(0, 60))
+
+
 @pytest.mark.parametrize("games", [2, 5, 6, 10, 20, 50, 100, 400])
 def test_equal_cachex_agents(games):
     """Exactly, over every result that they could have."""
