@@ -1,0 +1,45 @@
+"""Run by an installed hexdive's own Python, in an empty folder: the main job, and every example of the API."""
+
+import contextlib
+import doctest
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+import hexdive
+from pipeline.games import all_games
+
+RELEASED = pd.read_csv(Path(__file__).parents[1] / "release" / "98efac6" / "stored" / "main-job.csv")
+
+
+def command(line):
+    program, *words = line.split()
+    subprocess.run([Path(sys.executable).with_name(program), *words], check=True)
+
+
+def main(route):
+    assert Path(hexdive.__file__).is_relative_to(sys.prefix)
+    assert Path(hexdive.__file__).with_name("py.typed").is_file()
+    if route == "command":
+        command("run-dive --ngames 1000 --seed 7 --out main")
+    else:
+        hexdive.run_dive(ngames=1000, seed=7, out="main")
+    pd.testing.assert_frame_equal(hexdive.open_run("main").table()[RELEASED.columns], RELEASED)
+    for line in ("hexdive report main", "hexdive runs .", "hexdive --help", "run-cachex --version"):
+        command(line)
+
+    for game in all_games():
+        assert all(signature.measure() == signature.recorded for signature in game.SIGNATURES.values())
+    for module in (hexdive, hexdive.dive, hexdive.cachex, hexdive.hex):
+        for name in filter(lambda name: callable(getattr(module, name)), module.__all__):
+            named = getattr(module, name)
+            for example in doctest.DocTestFinder().find(named, name, False, {"hexdive": hexdive, name: named}):
+                with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+                    assert not doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example).failed
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
