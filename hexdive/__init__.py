@@ -17,6 +17,7 @@ from hexdive._prove import prove
 from hexdive._run_cachex import run_cachex
 from hexdive._run_dive import run_dive
 from hexdive._runs import Run, compare, open_run, report, runs
+from hexdive._solve import solve
 from pipeline import __version__
 from pipeline.errors import HexdiveError, InputError
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "HexdiveError", "InputError", "Run", "__version__", "cachex", "compare", "dive", "hex", "open_run", "prove",
-    "report", "run_cachex", "run_dive", "runs",
+    "report", "run_cachex", "run_dive", "runs", "solve",
 ]  # fmt: skip
 
 

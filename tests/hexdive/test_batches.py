@@ -12,11 +12,11 @@ import pytest
 
 import hexdive
 from hexdive._flags import Batch
-from jobs import prove, run_cachex, run_dive
+from jobs import prove, run_cachex, run_dive, solve
 from pipeline.batch import Options
 from pipeline.cachex.runs.request import CachexRequest
 from pipeline.dive.runs.request import DiveRequest
-from pipeline.hex.runs.request import ProveRequest
+from pipeline.hex.runs.request import ProveRequest, SolveRequest
 
 BRIDGE = "  A\n.   .\n  V\n"
 
@@ -33,6 +33,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
         (hexdive.run_dive, run_dive.run_dive, DiveRequest),
         (hexdive.run_cachex, run_cachex.run_cachex, CachexRequest),
         (hexdive.prove, prove.prove, ProveRequest),
+        (hexdive.solve, solve.solve, SolveRequest),
     ],
 )
 def test_a_function_takes_its_commands_flags_with_their_defaults(function, command, kind):
