@@ -77,7 +77,6 @@ ALIASES = {
     "dive.screen": "dive.board.screen",
     "dive.settings": "dive.players.settings",
     "dive.settings:Settings": "dive.players.settings:DiveSettings",
-    "dive.players.signature": "dive.signatures",
     "dive.signature": "dive.signatures",
     "dive.statistics": "statistics.estimates",
     "dive.stored": "dive.runs.stored",

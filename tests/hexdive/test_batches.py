@@ -38,6 +38,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 )
 def test_a_function_takes_its_commands_flags_with_their_defaults(function, command, kind):
     keywords = {name: each.default for name, each in inspect.signature(function).parameters.items() if name != "batch"}
+    keywords = {name: () if default is inspect.Parameter.empty else default for name, default in keywords.items()}
     assert keywords == {field.name: field.default for field in dataclasses.fields(kind)}
     flags = {name: each.default for name, each in inspect.signature(command).parameters.items()}
     assert flags.keys() - {"as_json"} == keywords.keys() | Batch.__annotations__.keys()
