@@ -19,10 +19,10 @@ app = shell.new_app()
 @app.command()
 def serve(
     files: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Argument(
-            metavar="[FILE]...",
-            help="Diagrams, puzzle data, proofs or runs of `prove`. Default: the shipped templates.",
+            metavar="[FILE|LINK]...",
+            help="Diagrams, positions, HexWiki pages, puzzle data, proofs or runs. Default: the shipped templates.",
         ),
     ] = None,
     problem: Annotated[
@@ -35,13 +35,21 @@ def serve(
         int | None, typer.Option(min=0, max=65535, help="0 takes any free port. Default: 8437 if it is free.")
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    move: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Take each game after this many moves. Default: its end.")
+    ] = None,
+    to_move: Annotated[
+        str | None,
+        typer.Option(metavar="black|white", help="Who moves first; red and blue work too. Default: as given."),
+    ] = None,
 ) -> None:
-    """Prove Hex templates by hand in the browser, and play against the strategies."""
+    """Prove Hex templates and positions by hand in the browser, and play against the strategies."""
+    from pipeline.hex.board.names import side_named
     from pipeline.hex.manual import catalogue
     from pipeline.hex.manual.workbench import Workbench
     from pipeline.web import server
 
-    found = catalogue.read_paths(files or [])
+    found = catalogue.read_paths(files or [], move, None if to_move is None else side_named(to_move, "--to-move"))
     notes = [f"error: {error}" for error in found.errors] + found.skipped
     for note in notes[:_NOTES_SHOWN]:
         messages.print(printable(note))
@@ -51,7 +59,7 @@ def serve(
         raise typer.Exit(InputError.status) if found.errors else InputError("there is no problem to open")
 
     bench = Workbench(found.listings, proofs, None if problem is None else problem - 1)
-    for error in bench.drawn.errors[:_NOTES_SHOWN]:
+    for error in bench.errors[:_NOTES_SHOWN]:
         messages.print(printable(f"error: {error}"))
 
     def announce(address: str) -> None:

@@ -1,23 +1,21 @@
 """The routes, and the guard that keeps other web sites out."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from flask import Flask, Response, abort, request, send_from_directory
 from werkzeug.exceptions import HTTPException
 
 from pipeline import textfile
 from pipeline.errors import InputError
-from pipeline.hex.board import sources
-from pipeline.hex.board.diagram import LOWER, UPPER, Cell, Diagram, Node
-from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.manual import catalogue
-from pipeline.hex.manual.folder import slug
+from pipeline.hex.manual.drawings import DELETED, DRAWN
 from pipeline.hex.manual.workbench import Workbench
-from pipeline.web import view
+from pipeline.web import lists, view
+from pipeline.web.bodies import Json, field, node_of
 from pipeline.web.picture import diagram_svg
-from pipeline.web.view import Json
+from pipeline.web.sketch import for_page, side_of, sketch_view
 
 MAX_UPLOAD = 256 * textfile.MEGABYTE
 MAX_JSON = textfile.MEGABYTE
@@ -26,7 +24,6 @@ _STATIC = Path(__file__).with_name("static")
 # Named here, because Windows may map .js to a type that browsers refuse to run.
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?", re.IGNORECASE)
-_CELL = re.compile(r"([0-9]{1,3}),([0-9]{1,3})")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -61,18 +58,20 @@ def create_app(bench: Workbench) -> Flask:
     @app.get("/api/problems")
     def problems() -> Json:
         with bench.lock:
-            return view.list_view(bench)
+            return lists.list_view(bench)
 
     @app.post("/api/problems")
     def upload() -> Json:
-        found = catalogue.read_upload(request.get_data(), request.args.get("name", "upload")[:200])
-        notes = [*map(str, found.errors), *found.skipped]
+        name, to_move = request.args.get("name", "upload")[:200], side_of(request.args.get("to_move", ""))
+        found = catalogue.read_upload(request.get_data(), name, to_move)
+        notes = [*map(for_page, found.errors), *found.skipped]
         if not found.listings:
             raise InputError(notes[0])
+        first, *others = found.listings
+        first = replace(first, diagram=catalogue.titled(first.diagram, request.args.get("title", "")))
         with bench.lock:
-            if "keep" in request.args:
-                bench.keep(found.listings)
-            return {"id": view.problem_id(bench, bench.add(found.listings)[0]), "notes": notes}
+            take = bench.keep if "keep" in request.args else bench.add
+            return {"id": view.problem_id(bench, take([first, *others])[0]), "notes": notes}
 
     @app.get("/api/problems/<name>")
     def problem(name: str) -> Json:
@@ -83,21 +82,42 @@ def create_app(bench: Workbench) -> Flask:
     @app.post("/api/problems/<name>")
     def act(name: str) -> Json:
         body = _body()
-        action, at = _field(body, "action", ""), [_node(name) for name in _field(body, "at", [])]
+        action, at = field(body, "action", ""), [node_of(name) for name in field(body, "at", [])]
         with bench.lock:
             index = _index(bench, name)
-            return view.problem_view(bench, index, bench.act(index, action, at, _field(body, "goal", 0) or None))
+            done = bench.act(index, action, at, field(body, "goal", 0) or None, field(body, "copy", 0))
+            return view.problem_view(bench, index, done)
+
+    @app.get("/api/problems/<name>/thumbnail.svg")
+    def thumbnail(name: str) -> Response:
+        with bench.lock:
+            diagram = bench.listings[_index(bench, name)].diagram
+        return Response(diagram_svg(diagram, coordinates=False), mimetype=_TYPES[".svg"])
+
+    @app.get("/api/problems/<name>/copies")
+    def copies(name: str) -> Json:
+        with bench.lock:
+            return lists.copies_view(bench, _index(bench, name))
+
+    @app.post("/api/drawings/<name>")
+    def change_drawing(name: str) -> Json:
+        body = _body()
+        with bench.lock:
+            index = _index(bench, name)
+            match field(body, "action", ""):
+                case "rename":
+                    bench.rename(index, field(body, "title", ""))
+                case "delete":
+                    bench.move(index, DELETED)
+                case "undelete":
+                    bench.move(index, DRAWN)
+                case _:
+                    raise InputError("`action` must be rename, delete or undelete", "the request")
+            return lists.list_view(bench)
 
     @app.post("/api/sketch")
     def sketch() -> Json:
-        """The editor's diagram in every form, from its `text` or from its `cells`."""
-        body = _body()
-        try:
-            diagram, count = _pasted(_field(body, "text", "")) if "text" in body else (_drawn(body), 1)
-        except InputError as error:
-            return {"fault": str(error)}  # no failure: every diagram is unfinished while it is being drawn
-        forms = {"hdg": format_hdg(diagram), "svg": diagram_svg(diagram), "name": slug(diagram.title)}
-        return {"diagram": view.diagram_view(diagram), "count": count, **forms}
+        return sketch_view(_body())
 
     return app
 
@@ -132,41 +152,3 @@ def _body() -> Json:
     if not isinstance(body, dict):
         raise InputError("must be a JSON object", "the request")
     return body
-
-
-def _field(body: Json, name: str, default: Any) -> Any:
-    value = body.get(name, default)
-    if type(value) is not type(default):
-        raise InputError(f"`{name}` must be of type {type(default).__name__}", "the request")
-    return value
-
-
-def _cell(name: object) -> Cell:
-    found = _CELL.fullmatch(name) if isinstance(name, str) else None
-    if not found:
-        raise InputError("a cell is written as a string `r,c`", "the request")
-    return int(found[1]), int(found[2])
-
-
-def _node(name: object) -> Node:
-    return str(name) if name in (UPPER, LOWER) else _cell(name)
-
-
-def _pasted(text: str) -> tuple[Diagram, int]:
-    name = "the text"
-    entries = sources.parse_entries(textfile.decode(text.encode(errors="replace"), name), name)
-    if error := next((entry.error for entry in entries if entry.error), None):
-        raise error
-    diagrams = [entry.diagram for entry in entries if entry.diagram]
-    if not diagrams:
-        raise InputError(f"holds only a skipped puzzle: {entries[0].skipped}", name)
-    return diagrams[0], len(diagrams)
-
-
-def _drawn(body: Json) -> Diagram:
-    cells = {_cell(name): symbol for name, symbol in _field(body, "cells", {}).items()}
-    if any(symbol not in tuple(".OAVX") for symbol in cells.values()):
-        raise InputError("a cell holds one of the symbols . O A V X", "the request")
-    return Diagram.from_cells(
-        cells, _field(body, "top", False), _field(body, "bottom", False), _field(body, "title", "")
-    )

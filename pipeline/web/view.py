@@ -3,7 +3,6 @@
 import itertools
 import time
 from collections.abc import Iterable
-from typing import Any
 
 from pipeline.hex.board.diagram import Diagram, Node
 from pipeline.hex.manual import wording
@@ -14,8 +13,7 @@ from pipeline.hex.manual.position import Position
 from pipeline.hex.manual.problem import Problem
 from pipeline.hex.manual.workbench import Workbench
 from pipeline.hex.proofs.proof import SUFFIX, name_of
-
-Json = dict[str, Any]
+from pipeline.web.bodies import Json
 
 _MOST_UNFOLDED = 30
 
@@ -27,40 +25,34 @@ def problem_id(bench: Workbench, index: int) -> str:
 
 def diagram_view(diagram: Diagram) -> Json:
     cells = {name_of(cell): symbol for cell, symbol in diagram.cells.items()}
-    return {"cells": cells, "top": diagram.top, "bottom": diagram.bottom, "title": diagram.title}
-
-
-def list_view(bench: Workbench) -> Json:
-    problems = [
-        {"id": problem_id(bench, index), "title": listing.title, "status": bench.status(index)}
-        for index, listing in enumerate(bench.listings)
-    ]
-    return {"problems": problems, "latest": problem_id(bench, bench.latest)}
+    shape = {"cells": cells, "top": diagram.top, "bottom": diagram.bottom, "is_board": diagram.is_board}
+    return shape | {"title": diagram.title, "to_move": diagram.to_move}
 
 
 def problem_view(bench: Workbench, index: int, problem: Problem) -> Json:
     game, search = problem.game if problem.is_playing else None, bench.search
     asked = search if search and search.want != "watch" else None
-    count = len(bench.listings)
+    elsewhere = asked.problem if asked and asked.problem is not problem else None
     return {
         "id": problem_id(bench, index),
-        "previous": problem_id(bench, (index - 1) % count),
-        "next": problem_id(bench, (index + 1) % count),
+        "previous": problem_id(bench, bench.beside(index, -1)),
+        "next": problem_id(bench, bench.beside(index, 1)),
         "title": problem.listing.title,
         "state": problem.state,
         "status": bench.status(index),
+        "verdict": wording.standing(problem.diagram, problem.game.checked.verdict) if problem.game else "",
         "playing": game is not None,
         "diagram": diagram_view(problem.diagram),
         "board": _game_board(game, problem.diagram) if game else _goal_board(problem),
         "goal": wording.goal_text(problem),
         "advice": wording.advice(problem),
         "warning": wording.warning(problem),
-        "notice": problem.notice,
+        "notice": wording.in_colours(problem.diagram, problem.notice),
         "tree": _tree(problem) if problem.is_editable else [],
         "footer": _footer(problem),
         "automation": bench.automation,
         "enabled": [action for action, able in _abilities(problem).items() if able] + ["cancel"] * bool(asked),
-        "search": asked and wording.search_text(time.monotonic() - asked.started, bench.background.ready),
+        "search": asked and wording.search_text(time.monotonic() - asked.started, bench.background.ready, elsewhere),
         "waiting": bool(search or problem.checking),
     }
 
@@ -139,19 +131,24 @@ def _footer(problem: Problem) -> str:
 def _abilities(problem: Problem) -> dict[str, bool]:
     prover, game = problem.prover, problem.game if problem.is_playing else None
     editable = problem.is_editable
-    proving = editable and not problem.game and not problem.checking
+    proving = editable and not problem.is_finished
     working = proving and not prover.current.step
+    has_moves = bool(game and game.moves)
+    has_steps = editable and (bool(prover.last_turn) or problem.state == "refuted")
     return {
         **dict.fromkeys(("red", "split", "link", "automate", "hint", "solve"), working),
         "blue": working and prover.blue_goal is not None,
         "swap": working and prover.division is not None,
         "continue": editable and bool(prover.current.step) and prover.current is not prover.root,
-        "back": bool(game and game.moves) or (editable and (bool(prover.last_turn) or problem.state == "refuted")),
+        "back": has_moves or has_steps,
+        "step-back": has_moves or (has_steps and proving),
+        "reopen": has_steps and not proving,
+        "redo": bool(problem.undone) and proving,
         "discard": editable and not game and bool(prover.current.parent or prover.root.children),
         "automation": editable,
         "save": editable and problem.state != "refuted",
         "load": editable and problem.file(SAVED).exists(),
-        "restart": problem.listing.proof is None,
+        **dict.fromkeys(("restart", "copies"), problem.listing.proof is None),
         "pass": bool(game and not game.strategy.won),
-        "new-game": bool(game and game.moves),
+        "new-game": has_moves,
     }

@@ -1,5 +1,7 @@
+import json
 import signal
 import socket
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -14,6 +16,7 @@ from tests.pipeline.web.served import Server
         (["absent.hdg"], "absent.hdg: cannot be read"),
         (["one.hdg", "--problem", 2], "--problem must be from 1 to 1"),
         (["--proofs", "one.hdg"], "one.hdg: cannot be the folder for proofs"),
+        (["--to-move", "green"], "--to-move must be black or white"),
     ],
 )
 def test_bad_usage_gets_one_message(cli, tmp_path, args, message):
@@ -40,3 +43,15 @@ def test_it_serves_the_good_part_of_a_file_on_loopback_alone(tmp_path):
     finally:
         server.kill()
     assert "Traceback" not in server.messages
+
+
+def test_it_takes_a_game_at_a_move_with_either_side_to_move(tmp_path):
+    (tmp_path / "game.sgf").write_text("(;FF[4]GM[11]SZ[3];B[a2];W[b2];B[c1])")
+    server = Server(tmp_path, "game.sgf", "--move", 1, "--to-move", "black")
+    try:
+        with urlopen(f"{server.address}api/problems/1") as answer:
+            view = json.load(answer)
+    finally:
+        server.kill()
+    assert {cell: symbol for cell, symbol in view["diagram"]["cells"].items() if symbol != "."} == {"1,0": "O"}
+    assert view["goal"].endswith("Black to move.")

@@ -7,10 +7,17 @@ import sys
 import threading
 from collections.abc import Callable
 
+from pipeline import claim
 from pipeline.hex.manual.questions import READY, Answer, Question
 
-# -P keeps the working folder off the import path.
-_COMMAND = (sys.executable, "-P", "-c", "from pipeline.hex.manual.questions import main; main()")
+# A user's own pipeline.py or kernels.py may be on PYTHONPATH, and -P keeps the working folder off the import path.
+_START = """
+import runpy, sys
+runpy.run_path(sys.argv[1])["claim"]("pipeline", "kernels")
+from pipeline.hex.manual.questions import main
+main()
+"""
+_COMMAND = (sys.executable, "-P", "-c", _START, claim.__file__)
 
 
 class Background:

@@ -1,7 +1,8 @@
-"""The list of problems, from diagram files, puzzle data, proofs and runs."""
+"""Reading problems from files of diagrams or positions, links, proofs and runs."""
 
 import contextlib
 import functools
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,13 +11,15 @@ from pathlib import Path
 from pipeline import textfile
 from pipeline.errors import InputError
 from pipeline.hex.board import sources
-from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.diagram import Diagram, Side
 from pipeline.hex.board.hdg import Entry
 from pipeline.hex.manual.folder import key_of
 from pipeline.hex.proofs import proof
 
 _MAX_TITLE = 200
 _HEAD_BYTES = 1 << 18  # more than any proof's diagram, in any encoding
+_TAIL_BYTES = 1 << 16  # more than any proof's claims
+_VERDICT = re.compile(r"^[ \t]*(valid|invalid)\b", re.IGNORECASE | re.MULTILINE)
 _OURS = re.compile(r"(?:[ \t]*+(?:;.*+)?\n)*+[ \t]*hexdive[ \t]+(proof|progress)\b", re.IGNORECASE)
 _HEAD = re.compile(r"^\s*to-move[ \t]+(red|blue)\b.*?^\s*diagram\b[^\n]*\n(.*?)^[ \t]*steps\b", re.I | re.M | re.S)
 
@@ -26,10 +29,18 @@ class Listing:
     diagram: Diagram
     origin: str  # the file's name, and the place in it
     proof: Path | str | None = None  # a finished proof to view: its file, or its text
+    section: str = ""  # the file's name, and its heading over this diagram
+    verdict: str = ""  # what the proof claims, unchecked; or `unknown`, if a run gave up
+    shelf: str = ""  # the file that holds it, if it is one of the user's own
 
     @functools.cached_property
     def key(self) -> str:
         return key_of(self.diagram)
+
+    @property
+    def identity(self) -> object:
+        """Listings that differ only in their titles are two, although they share their progress."""
+        return self.key, self.diagram.title, self.proof
 
     @property
     def title(self) -> str:
@@ -43,44 +54,93 @@ class Found:
     skipped: list[str] = field(default_factory=list)
 
 
-def read_paths(paths: Sequence[Path]) -> Found:
-    """With no path, the shipped templates. A bad file or diagram is noted, and the rest are still read."""
+def tidy(title: str) -> str:
+    """A title as it is stored: short, and on one line."""
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in title).split())[:_MAX_TITLE].strip()
+
+
+def titled(diagram: Diagram, title: str) -> Diagram:
+    """An empty title leaves the diagram's own."""
+    return replace(diagram, title=tidy(title or diagram.title))
+
+
+def read_paths(paths: Sequence[Path | str], move: int | None = None, to_move: Side | None = None) -> Found:
+    """Files, folders and links, or else the shipped templates. A bad one is noted, and the rest are still read."""
     found = Found()
-    for path in paths or [sources.TEMPLATES]:
-        files = sorted(path.rglob(f"*{proof.SUFFIX}"), key=_natural) if path.is_dir() else [path]
-        if not files:
-            found.errors.append(InputError(f"is a folder with no {proof.SUFFIX} file in it", path))
-        for file in files:
-            try:
-                if _is_proof(head := _head(file), str(file)):
-                    found.listings.append(Listing(_proved_diagram(head, str(file)), file.name, file))
-                else:
-                    _add_entries(found, sources.read_entries(file), file.name)
-            except InputError as error:
-                found.errors.append(error)
+    for source in paths or [sources.TEMPLATES]:
+        path = Path(source)
+        if os.path.isdir(source):
+            _add_folder(found, path)
+            continue
+        try:
+            if _is_proof(head := _head(path), str(path)):
+                _add_proof(found, path, head, "Proofs")
+            else:
+                name = path.name if os.path.exists(source) else str(source)
+                _add_entries(found, sources.read_entries(source, move=move, to_move=to_move), name)
+        except InputError as error:
+            found.errors.append(error)
     return found
 
 
-def read_upload(data: bytes, name: str) -> Found:
+def read_upload(data: bytes, name: str, to_move: Side | None = None) -> Found:
     found, text = Found(), textfile.decode(data, name)
     if _is_proof(text, name):
-        found.listings.append(Listing(_proved_diagram(text[:_HEAD_BYTES], name), name, text))
+        diagram = _proved_diagram(text[:_HEAD_BYTES], name)
+        found.listings.append(Listing(diagram, name, text, "Proofs", _claim(text[-_TAIL_BYTES:])))
     elif len(data) > sources.MAX_FILE:
         raise InputError(f"is larger than the limit of {sources.MAX_FILE // textfile.MEGABYTE} MB", name)
     else:
-        _add_entries(found, sources.parse_entries(text, name), name)
+        _add_entries(found, sources.parse_entries(text, name, to_move=to_move), name)
     return found
 
 
 def _add_entries(found: Found, entries: list[Entry], name: str) -> None:
     for entry in entries:
         if entry.diagram:
-            diagram = replace(entry.diagram, title=entry.diagram.title[:_MAX_TITLE])
-            found.listings.append(Listing(diagram, f"{name}, no. {entry.index}"))
+            section = f"{name}: {entry.heading}" if entry.heading else name
+            found.listings.append(Listing(titled(entry.diagram, ""), f"{name}, no. {entry.index}", section=section))
         elif entry.error:
             found.errors.append(entry.error)
         else:
-            found.skipped.append(f"{name}: skipped puzzle {entry.index}: {entry.skipped}")
+            found.skipped.append(f"{name}: skipped {entry.kind} {entry.index}: {entry.skipped}")
+
+
+def _add_folder(found: Found, path: Path) -> None:
+    before = len(found.listings) + len(found.errors)
+    for file in sorted(path.rglob(f"*{proof.SUFFIX}"), key=_natural):
+        try:
+            if not _is_proof(head := _head(file), str(file)):
+                _add_entries(found, sources.read_entries(file), file.name)
+            elif "-part-" not in file.name or _claim(_tail(file)):  # a run's limit can end a proof before its verdict
+                _add_proof(found, file, head, str(path))
+        except InputError as error:
+            found.errors.append(error)
+    if (path / "manifest.json").exists():
+        _add_unsettled(found, path)
+    if len(found.listings) + len(found.errors) == before:
+        found.errors.append(InputError(f"is a folder with no {proof.SUFFIX} file in it", path))
+
+
+def _add_proof(found: Found, file: Path, head: str, section: str) -> None:
+    found.listings.append(Listing(_proved_diagram(head, str(file)), file.name, file, section, _claim(_tail(file))))
+
+
+def _add_unsettled(found: Found, path: Path) -> None:
+    """The diagrams on which a run gave up, to be proved by hand."""
+    from pipeline.batch import Run
+
+    try:
+        run = Run(path)
+        rows = run.read(["file", "index", "title", "verdict", "to_move", "diagram"]) if run.game == "hex" else None
+        for row in rows.to_pylist() if rows else []:
+            if row["verdict"] == "unknown":
+                diagram = sources.parse_diagram(row["diagram"], str(path))
+                diagram = replace(diagram, title=tidy(row["title"]), to_move=row["to_move"])
+                origin = f"{Path(row['file']).name}, no. {row['index']}"
+                found.listings.append(Listing(diagram, origin, section=f"{path}: not settled", verdict="unknown"))
+    except InputError as error:
+        found.errors.append(error)
 
 
 def _head(file: Path) -> str:
@@ -90,6 +150,18 @@ def _head(file: Path) -> str:
             with open(file, "rb") as stream:
                 return textfile.decode(stream.read(_HEAD_BYTES), str(file))
     return ""
+
+
+def _tail(file: Path) -> str:
+    with contextlib.suppress(OSError), open(file, "rb") as stream:
+        stream.seek(max(file.stat().st_size - _TAIL_BYTES, 0))
+        return stream.read().replace(b"\0", b"").decode("latin-1")  # the claims are ASCII, in any encoding
+    return ""
+
+
+def _claim(tail: str) -> str:
+    found = _VERDICT.search(tail)
+    return found[1].lower() if found else ""
 
 
 def _is_proof(text: str, name: str) -> bool:
@@ -108,7 +180,7 @@ def _proved_diagram(head: str, name: str) -> Diagram:
         diagram = sources.parse_diagram(found[2], name)
     except InputError as error:
         raise InputError(f"the proof's diagram cannot be read: {error.cause}", name) from None
-    return replace(diagram, title=diagram.title[:_MAX_TITLE], to_move="red" if found[1].lower() == "red" else "blue")
+    return replace(diagram, title=tidy(diagram.title), to_move="red" if found[1].lower() == "red" else "blue")
 
 
 def _natural(path: Path) -> list[str]:

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import itertools
 import os
 import re
 import unicodedata
@@ -13,7 +12,7 @@ from pipeline.files import replacing
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.hdg import format_hdg
 
-PROGRESS, SAVED, DRAWN = ".progress", ".saved.progress", "drawn.hdg"
+PROGRESS, SAVED = ".progress", ".saved.progress"
 
 _NAME = re.compile(r"([a-z0-9-]*?([0-9a-f]{12}))\.(?:progress|saved\.progress|proof)")
 
@@ -46,17 +45,29 @@ class Folder:
         """Where this problem's progress would be, if it has been given a name."""
         return self.path / (self._stems[key] + PROGRESS) if key in self._stems else None
 
-    def write(self, target: Path, text: str) -> None:
+    def newest_progress(self) -> Path | None:
+        stamps = {file: found for key in self._stems if (found := stamp(file := self.progress_file(key)))}
+        return max(stamps, key=stamps.__getitem__, default=None)
+
+    def write(self, target: Path, content: str | bytes) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
         with replacing(target) as stream:
-            stream.write(text.encode(errors="replace"))
+            stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
-    def set_aside(self, file: Path) -> Path | None:
-        """Move a file out of the way, to a name that nothing will overwrite."""
-        names = (self.path / f"{file.stem}.earlier-{number}{file.suffix}" for number in itertools.count(1))
-        with contextlib.suppress(FileNotFoundError):
-            return file.rename(next(name for name in names if not os.path.lexists(name)))
-        return None
+    def copies(self, diagram: Diagram) -> dict[int, Path]:
+        """The progress that was set aside, by number."""
+        name = re.compile(re.escape(self.file(diagram, "").name) + r"\.earlier-([0-9]{1,9})\.progress")
+        return {int(found[1]): file for file in self.path.glob("*.earlier-*") if (found := name.fullmatch(file.name))}
+
+    def set_aside(self, diagram: Diagram, content: bytes) -> Path:
+        """Keep some progress under a name that nothing will overwrite, unless the latest copy is the same."""
+        copies = self.copies(diagram)
+        latest = max(copies, default=0)
+        if latest and copies[latest].read_bytes() == content:
+            return copies[latest]
+        copy = self.file(diagram, f".earlier-{latest + 1}{PROGRESS}")
+        self.write(copy, content)
+        return copy
 
 
 def stamp(file: Path | None) -> tuple[int, int] | None:

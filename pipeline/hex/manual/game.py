@@ -1,27 +1,34 @@
 """The user's game against a checked proof."""
 
-from pipeline.hex.board.diagram import Cell
+import contextlib
+
+from pipeline.hex.board.diagram import Cell, Diagram
 from pipeline.hex.checker import Checked
 from pipeline.hex.manual.prover import Refusal
-from pipeline.hex.proofs.proof import name_of
 from pipeline.hex.proofs.strategy import Strategy
 
 
 class Game:
-    def __init__(self, checked: Checked) -> None:
-        self.checked = checked
-        self.moves: list[tuple[Cell | None, Cell | None]] = []  # the user's move or pass, and the reply
+    def __init__(self, checked: Checked, diagram: Diagram, played: list[Cell | None]) -> None:
+        """`played` holds the user's moves and passes. It outlasts this object, so that a game can be taken up again."""
+        self.checked, self.diagram, self._played = checked, diagram, played
+        self.moves: list[tuple[Cell | None, Cell | None]] = []  # each with its reply
         self.strategy = Strategy(checked)
+        if played:
+            with contextlib.suppress(Refusal):  # another server may have changed the proof
+                self.rewind(len(played))
 
     def play(self, cell: Cell | None) -> None:
         if self.strategy.won:
             raise Refusal("This game is over. Take a move back, or start a new game.")
         if cell and cell not in self.strategy.empty:
-            raise Refusal(f"{name_of(cell)} is not an empty cell.")
+            raise Refusal(f"{self.diagram.cell_name(cell)} is not an empty cell.")
         self.moves.append((cell, self.strategy.answer(cell)))
+        self._played.append(cell)
 
     def rewind(self, length: int) -> None:
         """Keep only the first `length` moves."""
-        kept, self.moves, self.strategy = self.moves[:length], [], Strategy(self.checked)
-        for cell, _ in kept:
+        kept, self.moves, self.strategy = self._played[:length], [], Strategy(self.checked)
+        self._played.clear()
+        for cell in kept:
             self.play(cell)

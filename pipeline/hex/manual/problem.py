@@ -1,5 +1,6 @@
 """One problem: its proof by hand, its files, and the checker's word on it."""
 
+import contextlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -20,12 +21,14 @@ from pipeline.hex.proofs import proof
 
 _QUICK_STEPS = 300  # a proof of more steps is checked in the background
 _BYTES_A_STEP = 60
+_FEW_STEPS = 2  # when a new step ends the chance to redo more than these, they are kept as a copy
 
 
 class Problem:
     """Call it with `lock` held. `game` is set by `_check` alone, and nothing else makes a problem solved or refuted."""
 
-    def __init__(self, listing: Listing, folder: Folder, lock: threading.RLock) -> None:
+    def __init__(self, listing: Listing, folder: Folder, lock: threading.RLock, played: list[Cell | None]) -> None:
+        """`played` is for the user's moves in the game."""
         self.listing, self.diagram = listing, listing.diagram
         self.prover = Prover(self.diagram)
         self.game: Game | None = None
@@ -37,7 +40,8 @@ class Problem:
         self.echo: Goal | None = None  # the line that the latest step closed
         self.winners: dict[Position, Side | None] = {}  # as far as the search knows
         self.hints: dict[Position, Cell] = {}
-        self._folder, self._lock = folder, lock
+        self.undone: list[tuple[str, int]] = []  # the goals before each step back, and the last turn after it
+        self._folder, self._lock, self._played = folder, lock, played
         self._submitted: object = None  # what the checker was last given: a step, or a proof of another origin
         self._stamp: tuple[int, int] | None = None
         self._saved_state = "proving"
@@ -58,6 +62,10 @@ class Problem:
         return self.game is not None and self.prover.current is self.prover.root
 
     @property
+    def is_finished(self) -> bool:
+        return self.game is not None or self.checking
+
+    @property
     def is_editable(self) -> bool:
         return self.listing.proof is None and not self.is_blocked
 
@@ -75,46 +83,109 @@ class Problem:
 
     def commit(self) -> None:
         """After any change: have a finished proof checked, and save."""
+        if self.undone and self.undone[-1][1] != self.prover.last_turn:
+            self._end_redoing()
         self._submit()
+        if not self.is_finished:
+            self._played.clear()
         self._save()
 
     def refute(self, text: str) -> None:
         self.prover.current = self.prover.root
         self._check(text, lambda: text, len(text) // _BYTES_A_STEP, keep=True)
 
-    def withdraw(self) -> None:
-        """Forget the checker's word, and any that is on its way."""
-        self.game, self.checking, self.fault, self._submitted = None, False, "", None
+    def step_back(self) -> None:
+        goals = progress.format_goals(self.prover)
+        self.prover.back()
+        self.undone.append((goals, self.prover.last_turn))
+
+    def redo(self) -> None:
+        if not self.undone:
+            raise Refusal("There is no step to redo.")
+        text = progress.format_progress(self.prover, "proving", self.undone.pop()[0])
+        self.prover = progress.parse_progress(text, "the step to redo", self.diagram).prover
+
+    def reopen(self) -> None:
+        """Leave a finished proof or refutation, and go back to the work before it."""
+        if not self.is_finished:
+            raise Refusal("The proof is not finished.")
+        if self.prover.root.step and not self.prover.last_turn:
+            raise Refusal("There is no step to take back.")
+        self.notice = self._keep_copy()
+        if self.prover.root.step:
+            self.step_back()
+        else:
+            self._withdraw()
+
+    def discard(self) -> None:
+        self.notice = self._keep_copy()
+        self.prover.discard()
 
     def save_checkpoint(self) -> None:
-        if self._write(self.file(SAVED), progress.format_progress(self.prover, "proving")):
+        text, file = progress.format_progress(self.prover, "proving"), self.file(SAVED)
+        self._set_aside(file, unless=text)
+        if self._write(file, text):
             self.notice = "Saved a checkpoint. Load (F3) returns to it."
 
     def load_checkpoint(self) -> None:
         if not self.file(SAVED).exists():
             raise Refusal("This problem has no checkpoint yet. Save (F2) makes one.")
-        try:
-            prover = self._read(self.file(SAVED)).prover
-        except InputError as error:
-            raise Refusal(str(error)) from None
-        if not prover.lemmas.absorb(self.prover.lemmas):
-            self._set_aside()
-        self._replace(prover)
-        self.notice = "Back at the checkpoint."
+        self.notice = f"Back at the checkpoint. {self._return_to(self.file(SAVED))}"
+
+    def restore(self, number: int) -> None:
+        """Go back to one of the copies."""
+        if not (file := self._folder.copies(self.diagram).get(number)):
+            raise Refusal("There is no such copy.")
+        self.notice = f"Back at {file.name}. {self._return_to(file)}"
 
     def start_over(self) -> None:
-        kept = self._set_aside()
-        self._replace(Prover(self.diagram))
-        self.notice = f"Your earlier work is kept as {kept.name}." if kept else ""
+        self.notice = self._keep_copy()
+        self._replace(Prover(self.diagram), "proving")
 
-    def _replace(self, prover: Prover) -> None:
+    def _return_to(self, file: Path) -> str:
+        try:
+            prover, state = self._read(file)
+        except InputError as error:
+            raise Refusal(str(error)) from None
+        kept = self._keep_copy()
+        prover.lemmas.absorb(self.prover.lemmas)
+        self._replace(prover, state)
+        return kept
+
+    def _replace(self, prover: Prover, state: str) -> None:
+        self._end_redoing()
         prover.automation = self.prover.automation
         self.prover, self.is_blocked, self.hints = prover, False, {}
-        self.withdraw()
+        self._withdraw()
+        self._played.clear()
+        self._recheck(state)
 
-    def _set_aside(self) -> Path | None:
+    def _withdraw(self) -> None:
+        """Forget the checker's word, and any that is on its way."""
+        self.game, self.checking, self.fault, self._submitted = None, False, "", None
+
+    def _end_redoing(self) -> None:
+        if len(self.undone) > _FEW_STEPS:
+            with contextlib.suppress(Refusal):  # a folder that cannot be written is reported by the next save
+                self._set_aside(progress.format_progress(self.prover, "proving", self.undone[0][0]))
+        self.undone = []
+
+    def _keep_copy(self) -> str:
+        """Set the work aside before some of it is dropped, and return the words that say so."""
+        if self.is_blocked:
+            self._set_aside(self.file(PROGRESS))
+        elif self.prover.root.children or self.prover.lemmas.lines or self.game:
+            self._set_aside(progress.format_progress(self.prover, self.state))
+        else:
+            return ""
+        return "What you had is kept under Earlier work."
+
+    def _set_aside(self, work: Path | str, unless: str | None = None) -> None:
         try:
-            return self._folder.set_aside(self.file(PROGRESS))
+            with contextlib.suppress(FileNotFoundError):
+                content = work.read_bytes() if isinstance(work, Path) else work.encode(errors="replace")
+                if unless is None or content != unless.encode(errors="replace"):
+                    self._folder.set_aside(self.diagram, content)
         except OSError as error:
             raise Refusal(f"Your work cannot be set aside in {self._folder.path}: {error.strerror}.") from None
 
@@ -122,7 +193,8 @@ class Problem:
         return progress.parse_progress(textfile.read_text(file, progress.MAX_FILE), str(file), self.diagram)
 
     def _load(self) -> None:
-        self.withdraw()
+        self._withdraw()
+        self.undone = []
         self._stamp, self.is_blocked, self._saved_state = stamp(self.file(PROGRESS)), False, "proving"
         try:
             if self._stamp:
@@ -130,7 +202,11 @@ class Problem:
         except InputError as error:
             self.prover, self.fault, self.is_blocked = Prover(self.diagram), str(error), True
             return
-        if self._saved_state == "refuted" and self.file(proof.SUFFIX).exists():
+        self._recheck(self._saved_state)
+
+    def _recheck(self, state: str) -> None:
+        """Progress only says that it was finished, so ask the checker again."""
+        if state == "refuted" and self.file(proof.SUFFIX).exists():
             self._check_stored(self.file(proof.SUFFIX))
         else:
             self._submit()
@@ -153,7 +229,7 @@ class Problem:
         if (step := root.step) and step is not self._submitted:
             self._check(step, lambda: lemmas.proof_text(root.position, step), len(lemmas.lines), keep=True)
         elif not step and isinstance(self._submitted, proof.Step):
-            self.withdraw()
+            self._withdraw()
 
     def _check_stored(self, source: Path | str) -> None:
         if isinstance(source, str):
@@ -164,26 +240,29 @@ class Problem:
 
     def _check(self, subject: object, read: Callable[[], str], steps: int, keep: bool = False) -> None:
         """Hand a proof to the checker and, with `keep`, store it if it holds."""
-        self.withdraw()
+        self._withdraw()
         self._submitted, self.checking = subject, True
         name = self.listing.origin if self.listing.proof is not None else "the proof"
 
         def check() -> None:
-            game, fault, text = None, "", ""
+            accepted, fault, text = None, "", ""
             try:
                 checked = checker.check_text(text := read(), name)
                 if (parse_diagram(checked.drawing), checked.to_move) != (self.diagram, self.diagram.to_move):
                     raise InputError("is about another diagram", name)
-                game = Game(checked)
+                if checked.verdict not in ("valid", "invalid"):
+                    raise InputError("settles only some moves, and gives no verdict", name)
+                accepted = checked
             except HexdiveError as error:
                 fault = f"The checker refused {error}"
             with self._lock:
                 if self._submitted is subject:
-                    self.game, self.fault, self.checking = game, fault, False
-                    if game and keep:
+                    self.game = Game(accepted, self.diagram, self._played) if accepted else None
+                    self.fault, self.checking = fault, False
+                    if accepted and keep:
                         self._write(self.file(proof.SUFFIX), text)
-                        if self._saved_state != self.state:
-                            self._save()
+                    if accepted and self._saved_state != self.state:
+                        self._save()
 
         if steps <= _QUICK_STEPS:
             check()

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import InputError
@@ -29,7 +30,29 @@ class Progress(NamedTuple):
     state: str  # only a reminder: the checker is asked again
 
 
-def format_progress(prover: Prover, state: str) -> str:
+class Head(NamedTuple):
+    state: str
+    automation: bool
+
+
+def peek(file: Path) -> Head:
+    """What a file's first lines say, whether or not the rest can be read."""
+    with open(file, "rb") as stream:
+        words = stream.read(400).replace(b"\0", b"").lower().partition(b"to-move")[0].split()  # UTF-16 too
+    return Head(next((state for state in STATES if state.encode() in words), "proving"), b"off" not in words)
+
+
+def count_steps(text: str) -> int:
+    """How many steps of the user's stand in this progress."""
+    return len(re.findall(r"turn \d", text.rpartition("\ngoals\n")[2]))
+
+
+def format_goals(prover: Prover) -> str:
+    return "\n".join("  " * depth + _goal_line(goal, prover) for depth, goal in prover.root.walk())
+
+
+def format_progress(prover: Prover, state: str, goals: str | None = None) -> str:
+    """`goals` can be this prover's earlier `format_goals`, since lemmas are only ever added."""
     diagram = prover.root.position.diagram
     lines = [
         f"hexdive progress {VERSION}",
@@ -41,7 +64,7 @@ def format_progress(prover: Prover, state: str) -> str:
         f"steps\n{prover.lemmas.text}lemmas",
         *map(_lemma_line, prover.lemmas.known.values()),
         "goals",
-        *("  " * depth + _goal_line(goal, prover) for depth, goal in prover.root.walk()),
+        goals or format_goals(prover),
         "end\n",
     ]
     return "\n".join(lines)

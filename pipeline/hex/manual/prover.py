@@ -7,7 +7,7 @@ from pipeline.hex.manual.goals import DIVISIONS, Goal
 from pipeline.hex.manual.lemmas import Lemmas, fork
 from pipeline.hex.manual.position import Position
 from pipeline.hex.proofs import proof
-from pipeline.hex.proofs.proof import Case, Step, name_of
+from pipeline.hex.proofs.proof import Case, Step
 
 
 class Refusal(Exception):
@@ -49,7 +49,8 @@ class Prover:
         _require_free(goal.position, cell)
         if cell not in goal.must_play:
             move = next(threat.move for threat in goal.threats if cell not in threat.region)
-            raise Refusal(f"{name_of(cell)} is outside the must-play region: Red would win with {name_of(move)}.")
+            name = goal.position.name
+            raise Refusal(f"{name(cell)} is outside the must-play region: Red would win with {name(move)}.")
         goal.children = [child for child in goal.children if child.at == (cell,) or not _is_idle_reply(child)]
         self._enter(goal, "blue", (cell,))
 
@@ -128,6 +129,11 @@ class Prover:
             if goal.number == number and all(not up.parent or up in up.parent.relevant for up in goal.line()):
                 return goal
         raise Refusal("That goal is no longer in the tree.")
+
+    def waiting_for(self, goal: Goal) -> Goal | None:
+        """This goal if it still needs a proof, or else another that asks the same."""
+        alike = (one for _, one in self.root.walk() if one.kind not in DIVISIONS and one.position == goal.position)
+        return next(filter(self._is_wanted, [goal, *alike]), None)
 
     def go_to(self, goal: Goal) -> None:
         self.current = goal
@@ -245,12 +251,12 @@ def _fewest(threats: Sequence[Case]) -> list[Case]:
 
 def _require_free(position: Position, cell: Cell) -> None:
     if cell not in position.diagram.empty or cell in position.red | position.blue:
-        raise Refusal(f"{name_of(cell)} is not an empty cell.")
+        raise Refusal(f"{position.name(cell)} is not an empty cell.")
     if cell not in position.allowed:
-        raise Refusal(f"{name_of(cell)} is in use by another part of the proof.")
+        raise Refusal(f"{position.name(cell)} is in use by another part of the proof.")
 
 
 def _group(position: Position, stone: Node) -> set[Node]:
     if stone not in position.stones:
-        raise Refusal(f"There is no Red stone at {name_of(stone)}.")
+        raise Refusal(f"There is no Red stone at {position.name(stone)}.")
     return position.group(stone)

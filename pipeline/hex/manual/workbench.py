@@ -3,20 +3,20 @@
 import contextlib
 import threading
 import time
+import uuid
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline import textfile
 from pipeline.errors import InputError
-from pipeline.hex.board import sources
 from pipeline.hex.board.diagram import Cell, Node
-from pipeline.hex.board.hdg import format_hdg
-from pipeline.hex.manual import catalogue, wording
+from pipeline.hex.manual import progress, wording
 from pipeline.hex.manual.background import Background
 from pipeline.hex.manual.catalogue import Listing
-from pipeline.hex.manual.folder import DRAWN, Folder, stamp
+from pipeline.hex.manual.folder import Folder, stamp
 from pipeline.hex.manual.goals import DIVISIONS, Goal
+from pipeline.hex.manual.library import Library
 from pipeline.hex.manual.problem import Problem
 from pipeline.hex.manual.prover import Refusal
 from pipeline.hex.manual.questions import Answer, Question
@@ -25,10 +25,11 @@ from pipeline.hex.manual.questions import Answer, Question
 ACTIONS = {"click": 1, "red": 1, "blue": 1, "split": 1, "link": 2} | dict.fromkeys(
     (
         "swap", "back", "discard", "goto", "continue", "automation", "automate", "hint", "solve", "cancel",
-        "save", "load", "restart", "pass", "new-game",
+        "save", "load", "restart", "pass", "new-game", "step-back", "redo", "reopen", "restore",
     ),
     0,
 )  # fmt: skip
+_OPEN_PROOFS = 4  # a run's proofs would not all fit in memory
 
 
 @dataclass(frozen=True)
@@ -39,26 +40,27 @@ class Search:
     started: float
 
 
-class Workbench:
+class Workbench(Library):
     """Hold `lock` around every call, and while reading a problem."""
 
     def __init__(self, listings: Sequence[Listing], folder: Path, first: int | None = None) -> None:
         """`first` counts from 0; by default it is the problem last worked on."""
+        super().__init__(listings, Folder(folder))
         self.lock = threading.RLock()
-        self.folder, self.background = Folder(folder), Background(self.lock)
-        self.listings = list(listings)
+        self.background = Background(self.lock)
         self.search: Search | None = None
-        self._problems: dict[int, Problem] = {}
-        self.drawn = catalogue.read_paths([folder / DRAWN]) if (folder / DRAWN).exists() else catalogue.Found()
-        self.add(self.drawn.listings)
+        self._problems: dict[int, Problem] = {}  # the one last opened comes last
+        self._played: defaultdict[int, list[Cell | None]] = defaultdict(list)
         if first is None:
             stamps = [not one.proof and stamp(self.folder.progress_file(one.key)) for one in listings]
             first = max(range(len(stamps)), key=lambda index: stamps[index] or (0, 0))
         if not 0 <= first < len(self.listings):
             raise InputError(f"--problem must be from 1 to {len(self.listings)}")
         self.latest = first
-        self._problems[first] = Problem(self.listings[first], self.folder, self.lock)
-        self.automation = self._problems[first].prover.automation
+        self.automation = True
+        with contextlib.suppress(OSError):
+            if newest := self.folder.newest_progress():
+                self.automation = progress.peek(newest).automation
 
     def close(self) -> None:
         with self.lock:
@@ -70,49 +72,29 @@ class Workbench:
         self._look_ahead(problem)
         return problem
 
-    def status(self, index: int) -> str:
-        """`new`, or the state in which the problem was last left."""
-        listing = self.listings[index]
-        if listing.proof is not None:
-            return "proof"
-        with contextlib.suppress(OSError):
-            if file := self.folder.progress_file(listing.key):
-                with open(file, "rb") as stream:
-                    words = stream.read(60).split()
-                return next((state for state in ("solved", "refuted") if state.encode() in words), "proving")
-        return "new"
+    def is_faulty(self, index: int) -> bool:
+        """Has the checker refused this problem's proof, or is its progress unreadable? Only an open one can tell."""
+        return index in self._problems and bool(self._problems[index].fault)
 
-    def add(self, listings: Sequence[Listing]) -> list[int]:
-        """List the problems that are new, and return the index of each."""
-        places = {(one.key, one.proof): index for index, one in reversed(list(enumerate(self.listings)))}
-        for listing in listings:
-            if places.setdefault((listing.key, listing.proof), len(self.listings)) == len(self.listings):
-                self.listings.append(listing)
-        return [places[listing.key, listing.proof] for listing in listings]
+    def rename(self, index: int, title: str) -> None:
+        super().rename(index, title)
+        if index in self._problems and not self._problems[index].unsaved:
+            del self._problems[index]  # so that its proof gets the new title
 
-    def keep(self, listings: Sequence[Listing]) -> None:
-        """Store the new diagrams among these, so that they are listed next time too."""
-        known = {listing.key for listing in self.listings if listing.proof is None}
-        fresh = [one for one in listings if one.proof is None and one.key not in known]
-        if drawings := [format_hdg(one.diagram) for one in fresh if one.diagram.to_move == "blue"]:
-            file = self.folder.path / DRAWN
-            earlier = [textfile.read_text(file, sources.MAX_FILE)] if file.exists() else []
-            try:
-                self.folder.write(file, "\n".join(text.rstrip("\n") + "\n" for text in earlier + drawings))
-            except OSError as error:
-                raise InputError(f"cannot be written: {error.strerror}", file) from None
-
-    def act(self, index: int, action: str, at: Sequence[Node] = (), goal: int | None = None) -> Problem:
+    def act(self, index: int, action: str, at: Sequence[Node] = (), goal: int | None = None, copy: int = 0) -> Problem:
         """Do one of `ACTIONS`. One that makes no sense here changes nothing, and the problem's notice says why."""
         problem = self._problem(index)
         if ACTIONS.get(action) != len(at):
             raise InputError(f"`{action[:20]}` with {len(at)} cells is not an action")
         problem.notice, problem.echo, problem.prover.just_closed = "", None, []
+        if action == "back":  # for scripts: unlike the page's `step-back`, it goes on from a game into the proof
+            has_moves = problem.game and problem.is_playing and problem.game.moves
+            action = "reopen" if problem.is_finished and not has_moves else "step-back"
         try:
             if action == "cancel":
                 self._cancel(problem)
             elif not (problem.is_playing and self._play(problem, action, at)):
-                self._prove(problem, action, at, goal)
+                self._prove(problem, action, at, copy if action == "restore" else goal)
                 self._commit(problem)
         except Refusal as refusal:
             problem.notice = str(refusal)
@@ -120,11 +102,12 @@ class Workbench:
         return problem
 
     def _problem(self, index: int) -> Problem:
-        if index != self.latest and self.listings[self.latest].proof is not None:
-            self._problems.pop(self.latest, None)  # a run's proofs would not all fit in memory
-        if index not in self._problems:
-            self._problems[index] = Problem(self.listings[index], self.folder, self.lock)
-        problem, self.latest = self._problems[index], index
+        listing, self.latest = self.listings[index], index
+        problem = self._problems.pop(index, None) or Problem(listing, self.folder, self.lock, self._played[index])
+        self._problems[index] = problem
+        proofs = [other for other in self._problems if self.listings[other].proof is not None]
+        for other in proofs[:-_OPEN_PROOFS]:
+            del self._problems[other]
         problem.refresh()
         problem.prover.automation = self.automation
         return problem
@@ -137,7 +120,9 @@ class Workbench:
             game.play(_cell(at[0]) if at else None)
         elif action == "new-game":
             game.rewind(0)
-        elif action == "back" and game.moves:
+        elif action == "step-back":
+            if not game.moves:
+                raise Refusal("This is the start of the game.")
             game.rewind(len(game.moves) - 1)
         else:
             return False
@@ -149,12 +134,12 @@ class Workbench:
             raise Refusal("This is a finished proof, to play against. The editor can make a problem of its diagram.")
         if action == "restart":
             return problem.start_over()
+        if action == "restore":
+            return problem.restore(number or 0)
         if problem.is_blocked:
             raise Refusal("The saved progress cannot be read, and would be overwritten.")
-        if not prover.root.step and (problem.game or problem.checking) and action not in ("automation", "load"):
-            if action != "back":
-                raise Refusal("This diagram is refuted. Step back to return to your own lines.")
-            return problem.withdraw()
+        if not prover.root.step and problem.is_finished and action not in ("automation", "load", "reopen"):
+            raise Refusal("This diagram is refuted. Reopen returns to your own lines.")
         stones = [problem.diagram.node(node) if isinstance(node, tuple) else node for node in at]
         if action == "click":
             action = "split" if stones[0] in prover.current.position.stones else "red"
@@ -169,10 +154,16 @@ class Workbench:
                 prover.link(*stones)
             case "swap":
                 prover.swap(None if number is None else prover.find(number))
-            case "back":
-                prover.back()
+            case "step-back":
+                if problem.is_finished:
+                    raise Refusal("The proof is finished. Reopen takes back its last step.")
+                problem.step_back()
+            case "redo":
+                problem.redo()
+            case "reopen":
+                problem.reopen()
             case "discard":
-                prover.discard()
+                problem.discard()
             case "goto":
                 prover.go_to(prover.find(number or 0))
             case "continue":
@@ -180,7 +171,7 @@ class Workbench:
             case "automation":
                 self.automation = prover.automation = not self.automation
                 problem.notice = f"Automation is {'on' if self.automation else 'off'}."
-                if self.automation and not prover.current.step and not problem.game and not problem.checking:
+                if self.automation and not prover.current.step and not problem.is_finished:
                     prover.automate()
             case "automate":
                 if not prover.automate():
@@ -188,7 +179,7 @@ class Workbench:
             case "hint" | "solve":
                 if prover.current.step:
                     raise Refusal("This goal is closed already.")
-                self._start(action, problem, prover.current)
+                self._ask(action, problem)
             case "save":
                 problem.save_checkpoint()
             case "load":
@@ -202,6 +193,13 @@ class Workbench:
             problem.notice, problem.echo = wording.closing_notice(closed), closed[0]
         problem.commit()
 
+    def _ask(self, want: str, problem: Problem) -> None:
+        """Only Cancel ends a search that the user asked for, but a Solve takes over from a Hint on its own goal."""
+        search, goal = self.search, problem.prover.current
+        if search and search.want != "watch" and (search.want, want, search.goal) != ("hint", "solve", goal):
+            raise Refusal(wording.busy_notice(search.want, None if search.problem is problem else search.problem))
+        self._start(want, problem, goal)
+
     def _cancel(self, problem: Problem) -> None:
         if not self.search or self.search.want == "watch":
             raise Refusal("No search is running.")
@@ -213,7 +211,7 @@ class Workbench:
         goal, search = problem.prover.current, self.search
         if search and (search.want != "watch" or search.goal is goal):
             return
-        settled = goal.step or problem.game or problem.checking or goal.position in problem.winners
+        settled = goal.step or problem.is_finished or goal.position in problem.winners
         if problem.is_editable and not settled:
             self._start("watch", problem, goal)
         elif search:
@@ -223,17 +221,25 @@ class Workbench:
     def _start(self, want: str, problem: Problem, goal: Goal) -> None:
         search = self.search = Search(want, problem, goal, time.monotonic())
         rivals = tuple(up.parts[1] for up in goal.line() if up.kind in DIVISIONS and len(up.children) == 1)
-        question = Question(want, goal.position, rivals, f"s{len(problem.prover.lemmas.lines)}")
+        prefix = f"s{uuid.uuid4().hex[:6]}"  # unlike any label in the lemmas, even if the user loads others meanwhile
+        question = Question(want, goal.position, rivals, prefix)
         self.background.ask(question, lambda answer: self._finish(search, answer))
 
     def _finish(self, search: Search, answer: Answer) -> None:
         problem, goal, self.search = search.problem, search.goal, None
-        prover = problem.prover
         problem.winners[goal.position] = answer.winner or problem.winners.get(goal.position)
-        if search.want == "watch" or list(goal.line())[-1] is not prover.root:
+        if search.want == "watch":
             return
+        problem.refresh()
+        prover = problem.prover
+        prover.automation = self.automation
         if answer.lemma:
-            prover.close(goal, prover.lemmas.adopt(answer.lemma, answer.lines), "search")
+            step = prover.lemmas.adopt(answer.lemma, answer.lines)
+            # The user may have stepped back, or loaded other goals, while the search ran.
+            if waiting := prover.waiting_for(goal):
+                prover.close(waiting, step, "search")
+            else:
+                problem.notice = "The search proved a goal that is no longer open. It is kept as a lemma."
             self._commit(problem)
         elif answer.move:
             problem.hints[goal.position] = answer.move

@@ -3,6 +3,12 @@
 /** The server could not be reached, as opposed to having refused. */
 export class Offline extends Error {}
 
+/** A failure as a sentence. */
+export function explain(error) {
+  const text = error instanceof Offline ? "the server is not answering" : error.message;
+  return `${text[0].toUpperCase()}${text.slice(1)}${text.endsWith(".") ? "" : "."}`;
+}
+
 async function request(path, options) {
   let response, answer;
   try {

@@ -1,5 +1,7 @@
 // A board in SVG. Each cell is an element of its own, so the browser decides what a click has hit.
 
+import { cellName, coordinates, inColours } from "./names.js";
+
 const RADIUS = 30;
 const HALF = (RADIUS * Math.sqrt(3)) / 2;
 const BAND = 1.5 * RADIUS; // from a row's centres to the far side of its edge
@@ -11,8 +13,6 @@ const MARKS = ["off", "must", "ends", "last", "hint", "echo"];
 const ARROWS = { ArrowLeft: [[0, -1]], ArrowRight: [[0, 1]], ArrowUp: [[-1, 0], [-1, 1]], ArrowDown: [[1, 0], [1, -1]] };
 const SPOKEN = { red: "Red stone", blue: "Blue stone", must: "must-play", off: "in use", hint: "winning move" };
 
-export const coordinates = (name) => name.split(",").map(Number);
-
 function inReadingOrder(one, other) {
   const [[r, c], [s, d]] = [one, other].map(coordinates);
   return r - s || c - d;
@@ -21,6 +21,16 @@ function inReadingOrder(one, other) {
 function centre(name) {
   const [r, c] = coordinates(name);
   return [(2 * c + r) * HALF, 1.5 * RADIUS * r];
+}
+
+/** Cells are counted from the first row and column in use, since the editor's grid has spare places round them. */
+function namer({ cells, is_board: isBoard }) {
+  const places = Object.keys(cells).filter((name) => cells[name]).map(coordinates);
+  const [top, left] = [0, 1].map((axis) => Math.min(...places.map((place) => place[axis])));
+  return (name) => {
+    const [r, c] = coordinates(name);
+    return cellName(r - top, c - left, isBoard);
+  };
 }
 
 function add(parent, tag, attributes = {}) {
@@ -44,6 +54,7 @@ export class Board {
     }
     this.diagram = diagram;
     const has = Object.fromEntries(["red", "blue", ...MARKS].map((mark) => [mark, new Set(marks[mark])]));
+    const shownName = namer(diagram);
     const parts = marks.parts ?? [];
     const partOf = new Map(parts.flatMap((cells, i) => cells.map((name) => [name, i])));
     for (const [name, cell] of this.cells) {
@@ -57,12 +68,13 @@ export class Board {
       const numbered = partOf.has(name) && parts.length > 1;
       if (numbered) classes.push("numbered");
       const look = ["cell", ...classes].join(" ");
-      const label = terminal || (numbered ? String(partOf.get(name) + 1) : symbol && symbol !== "X" ? name : "");
+      const isNamed = symbol && (symbol !== "X" || diagram.is_board);
+      const label = terminal || (numbered ? String(partOf.get(name) + 1) : isNamed ? shownName(name) : "");
       if (cell.getAttribute("class") === look && cell.lastChild.textContent === label) continue;
       cell.setAttribute("class", look);
       cell.lastChild.textContent = label;
-      const spoken = [name, terminal, ...classes.map((mark) => SPOKEN[mark]), numbered && `part ${label}`];
-      cell.setAttribute("aria-label", spoken.filter(Boolean).join(", "));
+      const spoken = [symbol ? shownName(name) : "no cell", terminal, ...classes.map((mark) => SPOKEN[mark]), numbered && `part ${label}`];
+      cell.setAttribute("aria-label", inColours(spoken.filter(Boolean).join(", "), diagram.is_board));
     }
     this.#drawEdges(has.ends);
     this.links.replaceChildren();
@@ -139,8 +151,8 @@ export class Board {
   }
 
   #drawEdges(ends) {
-    const { cells, top, bottom } = this.diagram;
-    const drawn = [Object.values(cells), top, bottom, ends.has("A"), ends.has("V")].join();
+    const { cells, top, bottom, is_board: isBoard } = this.diagram;
+    const drawn = [Object.values(cells), top, bottom, isBoard, ends.has("A"), ends.has("V")].join();
     if (drawn === this.edgesDrawn) return;
     this.edgesDrawn = drawn;
     const names = Object.keys(cells).filter((name) => cells[name]);
@@ -154,11 +166,21 @@ export class Board {
       });
     this.bands = bands;
     this.edges.replaceChildren();
+    if (isBoard && bands.length === 2) this.#drawSides(...bands);
     for (const { terminal, side, left, right, y, end } of bands) {
       const [near, far] = [y + (side * RADIUS) / 2, y + side * BAND];
       const edge = add(this.edges, "g", { class: end ? "edge ends" : "edge", "data-edge": terminal });
       add(edge, "path", { class: "ring", d: `M${left} ${far + side * 4}H${right}` });
       add(edge, "path", { class: "band", d: `M${left} ${near}V${far}H${right}V${near}z` });
+    }
+  }
+
+  /** White's two edges, which run between the ends of Black's. */
+  #drawSides(upper, lower) {
+    for (const [end, side] of [["left", -1], ["right", 1]]) {
+      const [near, far] = [-HALF, BAND - HALF].map((offset) => side * offset);
+      const [x, u] = [upper[end], lower[end]];
+      add(this.edges, "path", { class: "side", d: `M${x + near} ${upper.y}H${x + far}L${u + far} ${lower.y}H${u + near}z` });
     }
   }
 
@@ -182,16 +204,19 @@ export class Board {
     add(layer, "path", { d: `M${rim(from)}Q${bow} ${rim(to)}` });
   }
 
+  #beside(name, arrow) {
+    const [r, c] = coordinates(name);
+    return ARROWS[arrow]?.map(([dr, dc]) => this.cells.get(`${r + dr},${c + dc}`)).find(Boolean);
+  }
+
   #key(event) {
     const name = event.target.dataset.cell;
-    if (!name) return;
-    const [r, c] = coordinates(name);
-    const next = ARROWS[event.key]?.map(([dr, dc]) => this.cells.get(`${r + dr},${c + dc}`)).find(Boolean);
+    const next = name ? this.#beside(name, event.key) : ARROWS[event.key] && this.svg.querySelector('[tabindex="0"]');
     if (next) {
       this.svg.querySelector('[tabindex="0"]').setAttribute("tabindex", -1);
       next.setAttribute("tabindex", 0);
       next.focus();
-    } else if (event.key === "Enter" || event.key === " ") {
+    } else if (name && (event.key === "Enter" || event.key === " ")) {
       event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
     } else {
       return;

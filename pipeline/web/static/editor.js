@@ -1,144 +1,217 @@
-// The diagram editor. The drawing and the text mirror each other, by way of the server's reader and writer.
+// The diagram editor. The grid and the text mirror each other, by way of the server's reader and writer.
 
-import { Offline, post, upload } from "./api.js";
-import { Board, coordinates } from "./board.js";
-import { byId, setText } from "./panels.js";
+import { explain, post, upload } from "./api.js";
+import { Board } from "./board.js";
+import { byId, setText, timeText } from "./dom.js";
+import { Draft } from "./drafts.js";
+import { MOST_SIDE, drawingOf, gridOf, placesOf, sketchOf } from "./drawing.js";
+import { showSides } from "./names.js";
 
-const MOST_SIDE = 64;
+const STORED_UNDOS = 20;
 
 export class Editor {
   #board = new Board(byId("sketch"));
-  #cells = new Map();
+  #view = null; // the problem behind the editor
+  #drawing = null;
+  #draft = null;
+  #earlier = []; // for Undo
+  #later = []; // for Redo
+  #burst = null; // a stroke, or typing in one field: changes that are undone together
   #brush = ".";
   #stroke = null; // the symbol being painted while a mouse button is down
-  #forms = Promise.resolve(null); // the server's answer for the latest change; null if that is no diagram
+  #asked = 0;
+  #mirrored = null; // settles when the server has answered for the latest change
 
   /** `onProblem` is given the server's answer once the diagram is in the list of problems. */
   constructor(onProblem) {
+    this.onProblem = onProblem;
+    this.#listenToGrid();
+    this.#listenToFields();
+    byId("editor").addEventListener("close", () => byId("editor").open || this.#board.clear());
+    byId("editor").addEventListener("click", (event) => {
+      const button = event.target.closest("button");
+      if (button) this.#press(button).catch((error) => this.#report(explain(error), "fault"));
+    });
+  }
+
+  /** An unfinished drawing comes before the problem's own diagram. `isReturn` says that the user came by Back. */
+  open(view, isReturn) {
+    byId("editor").showModal();
+    const isResumed = this.#draft?.isStored || (isReturn && this.#view?.id === view.id);
+    this.#view = view;
+    if (isResumed) this.#show();
+    else this.#take(Draft.all()[0]);
+  }
+
+  #listenToGrid() {
     const { svg } = this.#board;
     svg.addEventListener("pointerdown", (event) => {
+      this.#burst = null;
       this.#stroke = event.button === 2 ? "" : this.#brush;
-      this.#paint(this.#board.under(event), this.#stroke);
+      this.#paint(this.#board.under(event), this.#stroke, "stroke");
     });
     svg.addEventListener("pointermove", (event) => {
-      if (event.buttons && this.#stroke !== null) this.#paint(this.#board.under(event), this.#stroke);
+      if (event.buttons && this.#stroke !== null) this.#paint(this.#board.under(event), this.#stroke, "stroke");
     });
     svg.addEventListener("click", (event) => this.#paint(this.#board.nameOf(event.target), this.#brush));
     svg.addEventListener("contextmenu", (event) => event.preventDefault());
     window.addEventListener("pointerup", () => (this.#stroke = null));
-    for (const id of ["rows", "columns", "top", "bottom"]) byId(id).addEventListener("change", () => this.#drawn());
-    byId("sketch-title").addEventListener("input", () => this.#drawn());
-    byId("sketch-text").addEventListener("input", () => this.#ask({ text: byId("sketch-text").value }));
-    byId("editor").addEventListener("close", () => byId("editor").open || this.#board.clear());
-    byId("editor").addEventListener("click", (event) => {
-      const button = event.target.closest("button");
-      if (button) this.#press(button, onProblem).catch((error) => this.#complain(error));
+  }
+
+  #listenToFields() {
+    const on = (id, type, react) => byId(id).addEventListener(type, ({ target }) => react(target));
+    for (const id of ["rows", "columns"]) {
+      on(id, "change", ({ value }) => this.#draw({ [id]: Math.min(Math.max(Math.round(value) || 1, 1), MOST_SIDE) }));
+    }
+    for (const id of ["top", "bottom"]) on(id, "change", ({ checked }) => this.#draw({ [id]: checked }));
+    on("sketch-title", "input", ({ value }) => this.#change({ title: value, isTitleTyped: value !== "" }, "title"));
+    on("to-move", "change", ({ value }) => this.#change({ to_move: value, isMoverChosen: true }));
+    on("sketch-text", "input", ({ value }) => this.#change({ text: value, source: "text", isMoverChosen: false }, "text"));
+    on("sketch-text", "beforeinput", ({ selectionStart, selectionEnd }) => {
+      if (selectionStart !== selectionEnd) this.#burst = null; // what is typed over must be there to undo to
     });
+    on("drafts", "change", ({ value }) => this.#take(Draft.all().find(({ key }) => key === value)));
   }
 
-  /** A drawing that was left unfinished is still there, if the editor is opened on the same diagram again. */
-  open(diagram) {
-    byId("editor").showModal();
-    if (this.origin === JSON.stringify(diagram)) return this.#draw();
-    this.origin = JSON.stringify(diagram);
-    this.#adopt(diagram);
-    this.#drawn();
-  }
-
-  async #press(button, onProblem) {
+  async #press(button) {
     const { action, brush } = button.dataset;
     if (brush !== undefined) {
       this.#brush = brush;
       for (const other of button.parentElement.children) other.setAttribute("aria-pressed", other === button);
-    } else if (action === "fill" || action === "clear") {
-      for (const name of this.#places()) this.#cells.set(name, action === "fill" ? this.#cells.get(name) || "." : "");
-      this.#drawn();
-    } else if (action !== "close-editor") {
-      const forms = await this.#forms;
-      if (!forms) return;
-      if (action === "export-hdg") download(`${forms.name}.hdg`, forms.hdg, "text/plain");
-      if (action === "export-svg") download(`${forms.name}.svg`, forms.svg, "image/svg+xml");
-      if (action !== "prove") return;
-      onProblem(await upload(byId("sketch-text").value, { name: "drawn.hdg", keep: 1 }));
-      byId("editor").close();
+    }
+    if (action === "fill") this.#draw({ cells: { ...this.#drawing.cells, ...placesOf(this.#drawing, ".") } });
+    if (action === "clear") this.#draw({ cells: {} });
+    if (action === "undo-drawing") this.#travel(this.#earlier, this.#later);
+    if (action === "redo-drawing") this.#travel(this.#later, this.#earlier);
+    if (action === "copy-problem") this.#take();
+    if (action === "throw-away") this.#throwAway();
+    if (action === "export-hdg") await this.#export("hdg", "text/plain");
+    if (action === "export-svg") await this.#export("svg", "image/svg+xml");
+    if (action === "prove") await this.#prove();
+  }
+
+  /** Go on with a stored draft, or else start from the problem. The draft on screen stays in the store. */
+  #take({ key, drawing = drawingOf(this.#view.diagram), earlier = [] } = {}) {
+    [this.#draft, this.#drawing, this.#earlier, this.#later] = [new Draft(key), drawing, earlier, []];
+    this.#burst = null;
+    this.#show();
+  }
+
+  #throwAway() {
+    const earlier = [...this.#earlier, this.#drawing];
+    this.#draft.remove();
+    this.#take({ earlier });
+  }
+
+  #paint(name, symbol, burst) {
+    const { cells } = this.#drawing;
+    if (!this.#board.cells.has(name) || (cells[name] ?? "") === symbol) return;
+    this.#draw({ cells: { ...cells, [name]: symbol } }, burst);
+  }
+
+  #draw(changes, burst) {
+    this.#change({ ...changes, source: "cells" }, burst);
+  }
+
+  #change(changes, burst) {
+    if (!burst || burst !== this.#burst) this.#earlier.push(this.#drawing);
+    this.#later = [];
+    this.#settle({ ...this.#drawing, ...changes }, burst);
+  }
+
+  #travel(from, to) {
+    to.push(this.#drawing);
+    this.#settle(from.pop());
+  }
+
+  #settle(drawing, burst) {
+    [this.#drawing, this.#burst] = [drawing, burst];
+    this.#store();
+    this.#show();
+  }
+
+  #store() {
+    try {
+      this.#draft.save(this.#drawing, this.#earlier.slice(-STORED_UNDOS));
+      setText("draft-warning", "");
+    } catch {
+      setText("draft-warning", "The browser has no room to keep this drawing. Export it before you leave.");
     }
   }
 
-  #places() {
-    const [rows, columns] = ["rows", "columns"].map((id) => {
-      byId(id).value = Math.min(Math.max(Math.round(byId(id).value) || 1, 1), MOST_SIDE);
-      return Number(byId(id).value);
-    });
-    return Array.from({ length: rows * columns }, (_, i) => `${Math.floor(i / columns)},${i % columns}`);
+  /** Show the drawing at once, and again when the server has made its other half. */
+  #show() {
+    this.#render();
+    this.#mirrored = this.#mirror();
   }
 
-  /** Lay a diagram on the grid, with a spare place on every side. */
-  #adopt({ cells, top, bottom, title }) {
-    const places = Object.keys(cells).map(coordinates);
-    const [rows, columns] = [0, 1].map((axis) => Math.max(...places.map((place) => place[axis])) + 1);
-    const spare = Math.max(rows, columns) + 2 <= MOST_SIDE ? 1 : 0;
-    this.#cells = new Map(places.map(([r, c]) => [`${r + spare},${c + spare}`, cells[`${r},${c}`]]));
-    byId("rows").value = rows + 2 * spare;
-    byId("columns").value = columns + 2 * spare;
+  async #mirror() {
+    const asked = ++this.#asked;
+    const forms = await post("sketch", sketchOf(this.#drawing)).catch((error) => ({ fault: explain(error) }));
+    if (asked !== this.#asked) return;
+    if (forms.needs_mover) this.#askForMover();
+    if (forms.fault) return this.#report(explain(new Error(forms.fault)), "fault");
+    const { source, title, isTitleTyped } = this.#drawing;
+    const fromText = { ...gridOf(forms.diagram), title: isTitleTyped ? title : forms.diagram.title || title };
+    const fromCells = { text: forms.hdg, is_board: forms.diagram.is_board };
+    this.#drawing = { ...this.#drawing, ...(source === "text" ? fromText : fromCells) };
+    if (this.#draft.isStored && this.#drawing.title !== title) this.#store();
+    this.#render();
+    const empty = Object.values(forms.diagram.cells).filter((symbol) => symbol === ".").length;
+    this.#report(forms.count > 1 ? `The first of ${forms.count} diagrams.` : `Empty cells: ${empty}`);
+  }
+
+  #askForMover() {
+    showSides(true, byId("editor"));
+    byId("to-move").value = "";
+  }
+
+  #render() {
+    const { rows, columns, top, bottom, title, text, to_move, is_board } = this.#drawing;
+    if (byId("editor").open) this.#board.draw({ cells: placesOf(this.#drawing), top, bottom, is_board });
+    showSides(is_board, byId("editor"));
+    const fields = { rows, columns, "to-move": to_move, "sketch-title": title, "sketch-text": text };
+    for (const [id, value] of Object.entries(fields)) {
+      if (byId(id).value !== String(value)) byId(id).value = value; // or the caret would jump
+    }
     byId("top").checked = top;
     byId("bottom").checked = bottom;
-    byId("sketch-title").value = title;
+    byId("undo-drawing").disabled = !this.#earlier.length;
+    byId("redo-drawing").disabled = !this.#later.length;
+    byId("throw-away").disabled = !this.#draft.isStored;
+    const options = Draft.all().map(
+      ({ key, time, drawing }) => new Option(`Unfinished: ${drawing.title || "no title"}, ${timeText(time)}`, key),
+    );
+    if (!this.#draft.isStored) options.unshift(new Option("No changes yet", this.#draft.key));
+    byId("drafts").replaceChildren(...options);
+    byId("drafts").value = this.#draft.key;
   }
 
-  #paint(name, symbol) {
-    if (!this.#board.cells.has(name) || (this.#cells.get(name) ?? "") === symbol) return;
-    this.#cells.set(name, symbol);
-    this.#drawn();
+  #report(text, className = "") {
+    byId("sketch-message").className = className;
+    setText("sketch-message", text);
   }
 
-  #draw() {
-    const cells = Object.fromEntries(this.#places().map((name) => [name, this.#cells.get(name) ?? ""]));
-    const diagram = { cells, top: byId("top").checked, bottom: byId("bottom").checked };
-    if (byId("editor").open) this.#board.draw(diagram);
-    return diagram;
+  /** The drawing in every form, with its title. */
+  async #forms() {
+    await this.#mirrored;
+    const forms = await post("sketch", { ...sketchOf(this.#drawing), title: this.#drawing.title });
+    if (forms.fault) throw new Error(forms.fault);
+    return forms;
   }
 
-  #drawn() {
-    const { cells, top, bottom } = this.#draw();
-    const present = Object.fromEntries(Object.entries(cells).filter(([, symbol]) => symbol));
-    this.#ask({ cells: present, top, bottom, title: byId("sketch-title").value });
+  async #export(form, type) {
+    const forms = await this.#forms();
+    const href = URL.createObjectURL(new Blob([forms[form]], { type }));
+    Object.assign(document.createElement("a"), { href, download: `${forms.name}.${form}` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
-  #ask(sketch) {
-    const asked = post("sketch", sketch)
-      .then((forms) => {
-        if (forms.fault) throw new Error(forms.fault);
-        if (asked === this.#forms) this.#mirror(sketch, forms);
-        return forms;
-      })
-      .catch((error) => {
-        if (asked === this.#forms) this.#complain(error);
-        return null;
-      });
-    this.#forms = asked;
+  async #prove() {
+    const { hdg, diagram } = await this.#forms();
+    const { text = hdg, to_move } = sketchOf(this.#drawing);
+    const added = await upload(text, { name: "drawn.hdg", keep: 1, title: diagram.title, to_move });
+    this.#draft.remove();
+    this.onProblem(added);
   }
-
-  #mirror(sketch, forms) {
-    if ("text" in sketch) {
-      this.#adopt(forms.diagram);
-      this.#draw();
-    } else {
-      byId("sketch-text").value = forms.hdg;
-    }
-    const empty = Object.values(forms.diagram.cells).filter((symbol) => symbol === ".").length;
-    byId("sketch-message").className = "";
-    setText("sketch-message", forms.count > 1 ? `The first of ${forms.count} diagrams.` : `Empty cells: ${empty}`);
-  }
-
-  #complain(error) {
-    const text = error instanceof Offline ? "the server is not answering" : error.message;
-    byId("sketch-message").className = "fault";
-    setText("sketch-message", `${text[0].toUpperCase()}${text.slice(1)}.`);
-  }
-}
-
-function download(name, text, type) {
-  const href = URL.createObjectURL(new Blob([text], { type }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

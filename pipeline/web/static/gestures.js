@@ -1,5 +1,7 @@
 // Turns clicks and drags on the board into actions. A tool button stands in for a right click or a drag, once.
 
+import { inColours } from "./names.js";
+
 const PROMPTS = {
   blue: "Click the cell where Blue plays.",
   split: "Click the Red stone to split at.",
@@ -12,7 +14,8 @@ export class Gestures {
   #dragged = null;
 
   constructor(board, act, say) {
-    Object.assign(this, { board, act, say });
+    Object.assign(this, { board, act });
+    this.say = (text) => say(inColours(text, board.diagram?.is_board));
     const { svg } = board;
     svg.addEventListener("click", (event) => this.#click(board.nameOf(event.target)));
     svg.addEventListener("contextmenu", (event) => {

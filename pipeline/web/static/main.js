@@ -2,16 +2,19 @@
 
 import { Offline, get, post, upload } from "./api.js";
 import { Board } from "./board.js";
+import { byId, setText } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Gestures } from "./gestures.js";
-import { byId, setText, showProblems, showView } from "./panels.js";
+import { ProblemList } from "./list.js";
+import { showCopies, showView } from "./panels.js";
+import { complete, here, record } from "./places.js";
 
 const POLL_MS = 150;
 const RETRY_MS = 1000;
 const OFFLINE = "The server is not answering. Your progress is saved: start hexdive serve again, and this page goes on.";
 const KEYS = {
-  Backspace: "back", PageUp: "previous", PageDown: "next", F2: "save", F3: "load",
-  a: "automation", A: "automation", s: "automate", S: "automate", "?": "help",
+  backspace: "step-back", "shift+backspace": "redo", pageup: "previous", pagedown: "next", f2: "save", f3: "load",
+  a: "automation", s: "automate", l: "list", e: "edit", "?": "help",
 };
 
 let view = null;
@@ -23,7 +26,10 @@ let timer;
 
 const board = new Board(byId("board"));
 const gestures = new Gestures(board, act, say);
-const editor = new Editor((added) => enqueue(() => visit(added.id)));
+const panels = {
+  editor: new Editor(({ id }) => go(() => id)),
+  list: new ProblemList((id) => go(() => id), poll),
+};
 
 function say(text) {
   remark = text;
@@ -31,24 +37,31 @@ function say(text) {
 }
 
 function show(next) {
+  if (next.id !== view?.id && gestures.isArmed) gestures.choose("red");
   view = next;
-  if (location.hash !== `#${view.id}`) history.replaceState(null, "", `#${view.id}`);
+  const hadFocus = document.activeElement !== document.body;
   board.draw(view.diagram, view.board);
   showView(view);
+  if (hadFocus) rescueFocus();
   setText("warning", view.warning);
   say(remark);
 }
 
-/** Run `task` after those before it. It gives the view to show. A poll is `silent`: it does not make the page busy. */
+/** Keys must go on working when the control that had the focus is gone. */
+function rescueFocus() {
+  const focused = document.activeElement;
+  if (focused === document.body || focused.disabled || !focused.checkVisibility()) board.svg.focus({ preventScroll: true });
+}
+
+/** Run `task` after those before it. A poll is `silent`: it does not make the page busy. */
 function enqueue(task, silent = false) {
   clearTimeout(timer);
   if (!silent) document.body.dataset.busy = true;
   queued += 1;
   queue = queue.then(async () => {
     try {
-      const next = await task();
+      await task();
       offline = false;
-      if (JSON.stringify(next) !== JSON.stringify(view) || !silent) show(next);
     } catch (error) {
       offline = error instanceof Offline || error.status === 404;
       if (error instanceof Offline) setText("warning", OFFLINE);
@@ -57,82 +70,119 @@ function enqueue(task, silent = false) {
     queued -= 1;
     if (queued) return;
     document.body.dataset.busy = false;
-    if (offline) timer = setTimeout(() => enqueue(() => visit(location.hash.slice(1))), RETRY_MS);
+    if (offline) timer = setTimeout(follow, RETRY_MS);
     else if (view?.waiting) timer = setTimeout(poll, POLL_MS);
   });
 }
 
 function poll() {
-  if (view) enqueue(() => relisting(get(`problems/${view.id}`)), true);
-}
-
-/** The list marks each problem's state, so fetch it again when that changes. */
-async function relisting(request) {
-  const next = await request;
-  if (next.status !== view.status) showProblems((await get("problems")).problems);
-  return next;
-}
-
-/** Fetch the list afresh, and go to this problem or else to the server's latest. */
-async function visit(id) {
-  const { problems, latest } = await get("problems");
-  showProblems(problems);
-  const same = (problem) => problem.id.split("-")[1] === id.split("-")[1] || problem.id.split("-")[0] === id;
-  const wanted = problems.find((problem) => problem.id === id) ?? problems.find(same);
-  return get(`problems/${wanted?.id ?? latest}`);
+  if (!view) return;
+  enqueue(async () => {
+    const next = await get(`problems/${view.id}`);
+    if (offline || JSON.stringify(next) !== JSON.stringify(view)) show(next);
+  }, true);
 }
 
 function act(action, details = {}) {
   remark = "";
-  if (view) enqueue(() => relisting(post(`problems/${view.id}`, { action, ...details })));
+  if (view) enqueue(async () => show(await post(`problems/${view.id}`, { action, ...details })));
 }
 
-function turnTo(choose) {
-  if (!view) return;
-  gestures.choose("red");
-  enqueue(() => get(`problems/${choose()}`));
+async function lookUp(id) {
+  try {
+    return id && (await get(`problems/${id}`));
+  } catch (error) {
+    if (error.status !== 404) throw error;
+  }
+}
+
+/** Show a problem, and the list or the editor over it. */
+async function arrive(place) {
+  const wanted = await lookUp(place.id);
+  show(wanted || (await get(`problems/${(await get("problems")).latest}`)));
+  if (place.id && !wanted) say("That problem is not in the list. Open its file again, and its progress comes with it.");
+  complete(place, view.id);
+  const left = Object.keys(panels).filter((name) => name !== place.panel && byId(name).open);
+  for (const name of left) byId(name).close();
+  if (left.length) board.svg.focus({ preventScroll: true });
+  if (Object.hasOwn(panels, place.panel) && !byId(place.panel).open) await panels[place.panel].open(view, true);
+}
+
+/** Go where the address says. */
+function follow() {
+  const place = here();
+  enqueue(() => arrive(place));
+}
+
+/** `choose` gives the problem's id, and is asked only when its turn comes, so that quick presses of PgDn add up. */
+function go(choose) {
+  remark = "";
+  enqueue(async () => {
+    const place = { id: await choose() };
+    await arrive(place);
+    record(place);
+  });
+}
+
+/** At once, ahead of the queue, so that the keys typed next are not taken as shortcuts. */
+function openPanel(panel) {
+  const opening = panels[panel].open(view);
+  record({ id: view.id, panel });
+  enqueue(() => opening);
 }
 
 const LOCAL = {
-  previous: () => turnTo(() => view.previous),
-  next: () => turnTo(() => view.next),
+  previous: () => go(() => view.previous),
+  next: () => go(() => view.next),
+  list: () => openPanel("list"),
+  edit: () => openPanel("editor"),
   open: () => byId("file").click(),
-  edit: () => view && editor.open(view.diagram),
   help: () => byId("help").showModal(),
   restart: () => byId("confirm").showModal(),
   "confirm-restart": () => act("restart"),
+  copies: () => enqueue(async () => showCopies(await get(`problems/${view.id}/copies`))),
 };
+
+function perform(action, details) {
+  if (action in LOCAL) LOCAL[action]();
+  else act(action, details);
+}
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
-  if (!button) return;
-  const { action, goal, tool, close } = button.dataset;
+  if (!button || !view) return;
+  const { action, sends = action, goal, copy, tool, close } = button.dataset;
   if (close !== undefined) button.closest("dialog").close();
-  if (action in LOCAL) LOCAL[action]();
-  else if (tool !== undefined) gestures.choose(action);
-  else if (!button.closest("dialog")) act(action, goal ? { goal: Number(goal) } : {});
+  if (tool !== undefined) gestures.choose(action);
+  else if (copy) act(action, { copy: Number(copy) });
+  else if (action in LOCAL || button.matches("aside *")) perform(sends, goal ? { goal: Number(goal) } : {});
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-  const action = KEYS[event.key];
-  if (event.key === "Escape" && gestures.isArmed) gestures.choose("red");
-  else if (event.key === "Escape" && view?.search) act("cancel");
+  if (!view || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.closest("dialog") || document.querySelector("dialog[open]")) return;
+  const key = event.key.toLowerCase();
+  const action = (event.shiftKey && KEYS[`shift+${key}`]) || KEYS[key];
+  if (key === "escape" && gestures.isArmed) gestures.choose("red");
+  else if (key === "escape" && view.search && !event.repeat) act("cancel");
   if (!action) return;
   event.preventDefault();
-  if (action in LOCAL) LOCAL[action]();
-  else act(action);
+  perform(action);
 });
 
-byId("problems").addEventListener("change", ({ target: { value } }) => turnTo(() => value));
+for (const name of Object.keys(panels)) {
+  byId(name).addEventListener("close", () => {
+    if (!byId(name).open && here().panel === name) record({ id: view.id });
+  });
+}
 
 byId("file").addEventListener("change", ({ target }) => {
   const [file] = target.files;
   if (!file) return;
-  enqueue(async () => {
+  go(async () => {
     const { id, notes } = await upload(file, { name: file.name }).finally(() => (target.value = ""));
     remark = notes.length ? `Left out ${notes.length}. ${notes[0]}` : "";
-    return visit(id);
+    return id;
   });
 });
 
@@ -141,6 +191,6 @@ byId("tree").addEventListener("pointerover", ({ target }) => {
 });
 byId("tree").addEventListener("pointerleave", () => board.point([]));
 window.addEventListener("focus", poll); // another tab may have moved on
-window.addEventListener("hashchange", () => enqueue(() => visit(location.hash.slice(1))));
+window.addEventListener("hashchange", follow);
 
-enqueue(() => visit(location.hash.slice(1)));
+follow();

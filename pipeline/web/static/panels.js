@@ -1,37 +1,33 @@
-// Everything round the board: the status line, the buttons, the list of problems and the tree of goals.
+// Everything round the board: the status line, the buttons, the tree of goals and the earlier work.
 
-const VERDICTS = { proving: "", solved: "✓ Valid", refuted: "✕ Invalid" };
-const LISTED = { new: "", proving: " (begun)", solved: " ✓", refuted: " ✕", proof: " (proof)" };
+import { button, byId, element, setText, timeText } from "./dom.js";
+import { showSides } from "./names.js";
+
+const VERDICTS = { solved: "✓", refuted: "✕" };
 const ICONS = { open: "○", closed: "✓", lost: "✕", waiting: "◌" };
 const MOST_INDENTS = 14;
 
-export const byId = (id) => document.getElementById(id);
-
-/** Leaves equal text alone, so that a screen reader does not repeat it. */
-export function setText(id, text) {
-  if (byId(id).textContent !== text) byId(id).textContent = text;
-}
-
-function element(tag, className, text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}
-
-export function showProblems(problems) {
-  const options = problems.map(
-    ({ id, title, status }, i) => new Option(`${i + 1}. ${title.slice(0, 120)}${LISTED[status]}`, id),
-  );
-  byId("problems").replaceChildren();
-  for (const option of options) byId("problems").append(option);
+export function showCopies({ copies, folder }) {
+  byId("copy-rows").replaceChildren();
+  for (const { copy, file, time, label } of copies) {
+    const row = element("li", "");
+    row.append(element("span", "", `${timeText(time)}: ${label}`), element("small", "", file));
+    row.append(button("restore", "Go back to this", { copy, close: "" }));
+    byId("copy-rows").append(row);
+  }
+  setText("copies-place", copies.length ? `The copies are in ${folder}.` : "This problem has none yet.");
+  byId("copies").showModal();
 }
 
 export function showView(view) {
   document.title = `${view.title} - hexdive`;
-  if (byId("problems").value !== view.id) byId("problems").value = view.id;
-  setText("verdict", VERDICTS[view.state]);
+  setText("title", `${parseInt(view.id)}. ${view.title}`);
+  setText("verdict", view.verdict && `${VERDICTS[view.state]} ${view.verdict}`);
   for (const id of ["goal", "advice", "footer"]) setText(id, view[id]);
+  showSides(view.diagram.is_board, ...document.querySelectorAll("main, aside"));
   setText("searching", view.search ?? "");
-  for (const button of document.querySelectorAll("aside button:not(.row)")) {
-    button.disabled = !view.enabled.includes(button.dataset.action);
+  for (const control of document.querySelectorAll("aside button:not(.row)")) {
+    control.disabled = !view.enabled.includes(control.dataset.sends ?? control.dataset.action);
   }
   document.querySelector("[data-action=automation]").setAttribute("aria-checked", view.automation);
   for (const item of byId("legend").children) {

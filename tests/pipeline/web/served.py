@@ -6,6 +6,18 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from pipeline.hex.board.diagram import Diagram
+from pipeline.hex.board.hdg import format_hdg
+from tests.pipeline.hex.manual.samples import INNER, INVALID, TWO_BRIDGES, ZIGGURAT
+
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+PROBLEMS = {
+    "ziggurat": ZIGGURAT,
+    "split": TWO_BRIDGES,
+    "inner": INNER,
+    "invalid": INVALID.replace("Too narrow", MARKUP),
+    "19x19": format_hdg(Diagram(("." * 19,) * 19, top=True, bottom=True)),
+}
 PATIENCE_MS = 120_000  # a search may have to compile first
 
 
@@ -66,6 +78,25 @@ class User:
 
     def reaches(self, state):
         self.page.wait_for_selector(f"body[data-state={state}]")
+
+    def goes_back_to(self, panel):
+        self.page.go_back()
+        self.page.wait_for_selector(f"#{panel}[open]" if panel else "body:not(:has(dialog[open]))")
+        self.wait()
+
+    @property
+    def cards(self):
+        """The title and the state of each problem in the list."""
+        titles, marks = (self.page.locator(f".card {part}").all_text_contents() for part in ("b", ".mark"))
+        return list(zip(titles, marks, strict=True))
+
+    @property
+    def focus(self):
+        return self.page.evaluate("document.activeElement.id || document.activeElement.textContent")
+
+    @property
+    def panel(self):
+        return self.page.evaluate("document.querySelector('dialog[open]')?.id")
 
     @property
     def state(self):

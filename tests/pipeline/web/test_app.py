@@ -101,3 +101,39 @@ def test_drawn_diagrams_are_listed_next_time_and_opened_files_are_not(client, be
     assert len(bench.listings) == 3
     later = Workbench(bench.listings[:1], bench.folder.path)
     assert [listing.diagram for listing in later.listings] == [parse_diagram(BRIDGE), parse_diagram(INNER)]
+
+
+def test_a_rename_and_a_delete_touch_only_that_diagrams_lines_and_outlast_the_server(tmp_path):
+    broken, noted = " A ?\n", "; to think about\n" + ZIGGURAT.partition("\n")[2]
+    drawn = tmp_path / "drawn.hdg"
+    drawn.write_text(f"{broken}\n;  Two  spaces\n{noted}{INNER}", "utf-16")
+    given = catalogue.read_upload(BRIDGE.encode(), "bridge.hdg").listings
+    client = create_app(Workbench(given, tmp_path)).test_client()
+    assert client.post("/api/drawings/2", json={"action": "rename", "title": "One\nline"}).status_code == 200
+    assert client.post("/api/drawings/3", json={"action": "delete"}).status_code == 200
+    assert drawn.read_text() == f"{broken}\n; One line\n{noted}"
+
+    for name, body in (("1", {"action": "delete"}), ("2", {"action": "rename", "title": " "}), ("2", {})):
+        assert client.post(f"/api/drawings/{name}", json=body).status_code == 400
+    later = Workbench(given, tmp_path)
+    lists = create_app(later).test_client().get("/api/problems").json
+    assert [[one["title"] for one in lists[name]] for name in ("problems", "deleted")] == [
+        ["Bridge", "One line"],
+        ["Inner connection"],
+    ]
+    assert (later.beside(1, 1), len(later.errors)) == (0, 1)
+
+
+def test_a_picture_shows_coordinates(client):
+    def labels(text):
+        picture = ElementTree.fromstring(client.post("/api/sketch", json={"text": text}).json["svg"])
+        return [label.text for label in picture.findall("{*}text")]
+
+    assert labels(BRIDGE) == ["A", "V", "1,0", "1,1"]
+    assert labels("(;FF[4]GM[11]SZ[3:2];B[a2])") == ["a", "b", "c", "1", "2"]
+
+
+def test_a_win_with_red_to_move_is_not_called_valid(client):
+    added = client.post("/api/problems?to_move=red", data=BRIDGE, content_type=FILE).json
+    answer = client.post(f"/api/problems/{added['id']}", json={"action": "click", "at": ["1,0"]}).json
+    assert (answer["state"], answer["verdict"]) == ("solved", "Red wins, moving first")

@@ -1,55 +1,15 @@
-"""The page in Chromium, on a real server."""
+"""The page's main paths, in real browsers on a real server."""
 
 import psutil
 import pytest
 
-from pipeline.hex.automatic.solve import warm_up
 from pipeline.hex.board.diagram import Diagram
-from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.board.sources import parse_diagram
 from pipeline.hex.checker import check_file
-from tests.pipeline.hex.manual.samples import INNER, INVALID, TWO_BRIDGES, ZIGGURAT, ZIGGURAT_CLICKS, node
+from tests.browser import in_both_browsers
+from tests.pipeline.hex.manual.samples import INVALID, ZIGGURAT, ZIGGURAT_CLICKS, node
 from tests.pipeline.hex.naive import Game
-from tests.pipeline.web.served import Server, User
-
-MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
-PROBLEMS = {
-    "ziggurat": ZIGGURAT,
-    "split": TWO_BRIDGES,
-    "inner": INNER,
-    "invalid": INVALID.replace("Too narrow", MARKUP),
-    "19x19": format_hdg(Diagram(("." * 19,) * 19, top=True, bottom=True)),
-}
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("served")
-
-
-@pytest.fixture(scope="module")
-def server(folder):
-    warm_up()
-    (folder / "problems.hdg").write_text("\n".join(PROBLEMS.values()))
-    server = Server(folder, "problems.hdg", "--proofs", "kept")
-    yield server
-    server.kill()
-    assert "Traceback" not in server.messages
-
-
-@pytest.fixture
-def begin(page, server):
-    """Opens a problem afresh."""
-
-    def begin(name, automation=True):
-        user = User(page, f"{server.address}#{list(PROBLEMS).index(name) + 1}")
-        user.press("restart")
-        user.press("confirm-restart")
-        if page.get_attribute("[data-action=automation]", "aria-checked") != str(automation).lower():
-            user.key("a")
-        return user
-
-    return begin
+from tests.pipeline.web.served import MARKUP, User
 
 
 def cell_colour(user, name):
@@ -58,6 +18,7 @@ def cell_colour(user, name):
     )
 
 
+@in_both_browsers
 def test_the_ziggurat_by_clicks_alone_and_then_a_game_against_it(begin, folder):
     user = begin("ziggurat", automation=False)
     user.click(*ZIGGURAT_CLICKS[:3])
@@ -98,7 +59,9 @@ def test_a_split_in_either_order_and_right_after_a_blue_move(begin):
     assert (user.marked("part-0"), user.marked("part-1")) == (["1,1", "1,2"], ["3,0", "3,1"])
 
 
-@pytest.mark.parametrize("by", ["drag", "button"])
+@pytest.mark.parametrize(
+    ("visitor", "by"), [("chromium", "drag"), ("firefox", "drag"), ("chromium", "button")], indirect=["visitor"]
+)
 def test_an_inner_connection(begin, by):
     user = begin("inner")
     if by == "drag":
@@ -111,6 +74,7 @@ def test_an_inner_connection(begin, by):
     assert user.state == "solved"
 
 
+@in_both_browsers
 def test_the_tree_the_keys_and_a_reload(begin, page):
     user = begin("ziggurat")
     user.click("1,1")
@@ -157,6 +121,7 @@ def test_an_invalid_diagram_is_refuted_and_its_title_is_text(begin, page):
     assert page.locator("img[src=x]").count() == 0
 
 
+# Not in Firefox, which does not tell Playwright of a download that a page has made.
 def test_the_editor_draws_pastes_and_exports(begin, page):
     user = begin("split")
     user.press("edit")
@@ -176,9 +141,38 @@ def test_the_editor_draws_pastes_and_exports(begin, page):
     assert parse_diagram(exported["mine.hdg"]) == Diagram(("  A", " O.", ".."), bottom=True)
     assert exported["mine.svg"].count("<circle") == 2
     user.press("prove")
-    page.wait_for_url("**/#6-*")
+    user.reads("title", "Mine")
     user.key("s")
     assert (page.title(), user.state) == ("Mine - hexdive", "solved")
+
+
+@in_both_browsers
+def test_back_and_the_focus_follow_the_user_and_a_drawing_outlasts_a_reload(begin, page):
+    user = begin("split")
+    user.press("list")
+    assert user.focus == "filter"
+    page.keyboard.type("ziggurat")
+    user.key("ArrowDown")
+    user.key("Enter")
+    assert (page.title(), user.panel, user.focus) == ("Ziggurat - hexdive", None, "board")
+    user.key("e")
+    page.fill("#sketch-text", "   A\n .")
+    page.reload()
+    user.reads("sketch-message", "no lower terminal")
+    assert (user.panel, page.input_value("#sketch-text")) == ("editor", "   A\n .")
+    user.press("brush-red")
+    page.click('#sketch [data-cell="2,2"]')
+    page.click('#sketch [data-cell="3,1"]', button="right")
+    user.reads("sketch-message", "Empty cells: 6")
+
+    user.goes_back_to(None)
+    assert (page.title(), user.focus) == ("Ziggurat - hexdive", "board")
+    user.goes_back_to("list")
+    assert page.title() == "Two bridges - hexdive"
+    user.key("Escape")
+    user.key("PageDown")
+    page.go_back()
+    user.reads("title", "Two bridges")
 
 
 def test_a_killed_server_loses_nothing_and_leaves_nothing(serve, visitor, page):
@@ -212,6 +206,8 @@ def test_the_viewer_opens_the_proofs_of_a_run_and_refuses_a_false_one(cli, serve
     page.set_input_files("#file", tmp_path / "false.proof")
     user.reads("warning", "The checker refused false.proof, line")
     assert user.state == "proving"
+    user.press("list")
+    assert [mark for _, mark in user.cards] == ["✓ Valid", "✕ Invalid", "! Faulty"]
 
 
 # Last, since a board this wide sets the shared server's search compiling.
@@ -231,6 +227,14 @@ def test_clicks_land_on_their_cells_on_19_x_19_while_a_search_runs(begin, page):
     user.click(*corners)
     assert user.marked("red") == corners
     user.reads("searching", "Searching")
+    user.press("hint")
+    user.reads("notice", "A Solve is still running.")
+    user.key("PageUp")
+    user.press("restart")
+    user.press("confirm-restart")
+    user.press("solve")
+    user.reads("notice", "A Solve is still running in “problems.hdg, no. 5”")
+    user.reads("searching", "Searching in “problems.hdg, no. 5”")
     user.press("cancel")
     user.reads("notice", "cancelled")
     assert (user.state, page.inner_text("#searching")) == ("proving", "")

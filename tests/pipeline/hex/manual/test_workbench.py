@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+import hexdive
 from pipeline.hex import checker
 from pipeline.hex.automatic.solve import warm_up
 from pipeline.hex.board.diagram import Diagram
@@ -103,6 +104,60 @@ def test_starting_over_keeps_a_copy(desk):
     before = user.file("*.progress").read_text()
     assert len(user.do("restart").prover.lemmas) == 0
     assert user.file("*.earlier-1.progress").read_text() == before
+
+
+def test_a_new_checkpoint_keeps_the_one_before_and_no_copy_is_made_twice(desk):
+    user = desk(ZIGGURAT)
+    user.do("click 1,1; save; save")
+    first = user.file("*.saved.progress").read_text()
+    user.do("click 1,3; save")
+    assert user.file("*.earlier-*").read_text() == first
+    user.do("load; load; load")
+    assert len(list(user.folder.glob("*.earlier-*"))) == 2
+
+
+def test_many_steps_back_are_kept_when_a_new_step_ends_the_chance_to_redo_them(desk):
+    user = desk(ZIGGURAT)
+    user.do("automation; click 1,1; click 2,0; click 2,1; click 1,3; step-back; step-back; step-back")
+    assert "no step to redo" in user.do("click 0,3; redo").notice
+    with user.bench.lock:
+        position = user.bench.act(0, "restore", copy=1).prover.current.position
+    assert (position.red, position.blue) == ({(1, 3)}, {(1, 1)})
+
+
+@pytest.mark.parametrize("meanwhile", ["hint", "solve", "load", "restart", "click 0,3; step-back; redo"])
+def test_a_solve_is_not_lost_whatever_the_user_does_meanwhile(desk, meanwhile):
+    user = desk(ZIGGURAT)
+    user.do("save")
+    with user.bench.lock:
+        done = user.do(f"solve; {meanwhile}", wait=False)
+    assert user.wait(done).state == "solved"
+
+
+def test_a_solve_for_a_goal_that_was_taken_back_is_kept_as_a_lemma(desk):
+    user = desk(ZIGGURAT)
+    with user.bench.lock:
+        done = user.do("blue 1,1; solve; step-back", wait=False)
+    assert "kept as a lemma" in user.wait(done).notice
+    assert len(done.prover.lemmas) == 1
+
+
+def test_two_listings_of_one_diagram_keep_their_games_when_the_other_saves(desk):
+    user = desk(ZIGGURAT, ZIGGURAT.replace("Ziggurat", "Mine"))
+    user.do("solve")
+    user.do("click 1,1")
+    user.do("automation", 1)
+    assert user.open().game.strategy.blue == [(1, 1)]
+
+
+def test_the_search_starts_beside_a_users_own_pipeline_and_kernels(tmp_path, searching, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    for name in ("pipeline", "kernels"):
+        (tmp_path / "mine" / f"{name}.py").write_text("raise SystemExit('not hexdive')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "mine"))
+    user = Desk(tmp_path, ZIGGURAT)
+    assert user.do("solve").state == "solved"
+    user.bench.close()
 
 
 def test_unreadable_progress_is_reported_and_never_overwritten(desk, tmp_path):
@@ -257,3 +312,16 @@ def test_the_catalogue_reads_proofs_in_order_and_names_what_it_cannot(desk, tmp_
         ["cannot", "be", "read:"],
     ]
     assert [user.open(index).state for index in user.bench.add(found.listings)] == ["refuted", "solved"]
+
+
+@pytest.mark.extended
+def test_a_runs_diagrams_are_listed_with_their_verdicts_and_the_unsettled_come_last(tmp_path):
+    hard = Diagram(("." * 11,) * 11, top=True, bottom=True, title="Hard")
+    (tmp_path / "three.hdg").write_text("\n".join([hard.to_text(), BRIDGE, INVALID]))
+    run = hexdive.prove([tmp_path / "three.hdg"], time=0.1, jobs=1, out=tmp_path / "run", quiet=True)
+    found = catalogue.read_paths([run.path])
+    assert [(one.title, one.verdict, one.proof is None) for one in found.listings] == [
+        ("Bridge", "valid", False),
+        ("Too narrow", "invalid", False),
+        ("Hard", "unknown", True),
+    ]
