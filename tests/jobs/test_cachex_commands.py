@@ -62,7 +62,7 @@ def test_marking_a_class(cli, tmp_path):
     assert "24 games" in cli("hexdive", "check", "run").stdout
 
     (tmp_path / "column.py").write_text(COLUMN + "# edited")
-    assert "content" in cli(*command, status=2).stderr
+    assert "column has changed (content); twin has changed (content)" in cli(*command, status=2).stderr
 
 
 def test_workers_and_shards_change_no_game(cli, tmp_path):

@@ -1,24 +1,19 @@
 """Agents as a command line names them: `classic,depth=2` or `teams/a/bot:Player,name=team-a`."""
 
-import hashlib
 import importlib
 import math
 import os
 import re
-import shutil
-import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pipeline import values
 from pipeline.cachex.agents.agent import Agent
 from pipeline.cachex.board.rules import Action, Game, course_action
-from pipeline.cachex.hosting.package import Package, file_hash, locate
-from pipeline.cachex.play.seat import BuiltInSeat, Forfeit, Seat
+from pipeline.cachex.play.seat import BuiltInSeat, Seat
 from pipeline.errors import InputError
 
 BUILT_IN = {
@@ -29,6 +24,7 @@ BUILT_IN = {
     "engine": "pipeline.cachex.engine:Engine",
     "human": "pipeline.cachex.agents.human:Human",
 }
+RESERVED = ("name", "time", "python", "package")  # options that are never a parameter of an outside agent
 MAX_NAME = 200
 MAX_LIMIT = 1e9  # seconds or megabytes
 
@@ -45,51 +41,73 @@ class Spec:
     target: str
     seconds: float | None  # its own limit for a game, where 0 is none
     options: dict[str, str] = field(hash=False)
+    named: bool = False  # by `name=`
+    optional: frozenset[str] = frozenset()  # options that it need not take, as a roster may have any other columns
+    panel: bool = False
 
 
 def parse_specs(texts: Sequence[str]) -> list[Spec]:
-    """Parse agents in order. One named twice gets a number, so a later agent never renames an earlier one."""
-    specs: dict[str, Spec] = {}
-    for text in texts:
-        try:
-            spec, named = _parse(text)
-            if named and spec.name in specs:
-                raise InputError(f"another agent is already named {spec.name}")
-        except InputError as error:
-            raise InputError(f"agent {text}: {error}") from None
+    return told_apart([parse_spec(text) for text in texts])
+
+
+def told_apart(specs: Sequence[Spec]) -> list[Spec]:
+    """One named twice gets a number, so a later agent never renames an earlier one."""
+    distinct: dict[str, Spec] = {}
+    for spec in specs:
+        if spec.named and spec.name in distinct:
+            raise InputError(f"agent {spec.target}: another agent is already named {spec.name}")
         name, copy = spec.name, 1
-        while name in specs:
+        while name in distinct:
             copy += 1
             name = f"{spec.name}-{copy}"
-        specs[name] = Spec(name, spec.target, spec.seconds, spec.options)
-    return list(specs.values())
+        distinct[name] = replace(spec, name=name)
+    return list(distinct.values())
 
 
-def _parse(text: str) -> tuple[Spec, bool]:
-    built_in = text.partition(",")[0].strip().lower() in BUILT_IN
-    # Only a comma before `key=` starts an option, so paths and names may hold others.
+def parse_spec(text: str) -> Spec:
+    try:
+        return make_spec(*split_options(text))
+    except InputError as error:
+        raise InputError(f"agent {text}: {error}") from None
+
+
+def split_options(text: str) -> tuple[str, dict[str, str]]:
+    """Only a comma before `key=` starts an option, so paths and names may hold others."""
     target, *pairs = (part.strip() for part in re.split(r",(?=\s*\w+\s*=)", text))
-    if not target or (built_in and "," in target):
+    if not target or ("," in target and target.partition(",")[0].strip().lower() in BUILT_IN):
         raise InputError("expected an agent, then any options as ,key=value")
-    target = target.lower() if built_in else target.rstrip("/\\") or target
     options: dict[str, str] = {}
     for pair in pairs:
         key, _, value = (part.strip() for part in pair.partition("="))
-        if key.lower() in options or not value:
+        key = key.lower() if key.lower() in RESERVED or target.lower() in BUILT_IN else key
+        if key in options or not value:
             raise InputError(f"{key}= should be given once, with a value")
-        options[key.lower()] = value
-    shown = ",".join([target, *(f"{key}={value}" for key, value in options.items() if key != "python")])
+        options[key] = value
+    return target, options
+
+
+def make_spec(target: str, options: dict[str, str], optional: frozenset[str] = frozenset()) -> Spec:
+    if target.lower() in BUILT_IN:
+        target, optional = target.lower(), frozenset(key.lower() for key in optional)
+        options = {key.lower(): value for key, value in options.items()}
+    else:
+        target, options = target.rstrip("/\\") or target, dict(options)
+    shown = ",".join([target, *(f"{key}={text}" for key, text in options.items() if key not in ("python", "package"))])
     name = options.pop("name", None)
     if name is not None and (len(name) > MAX_NAME or not name.isprintable()):
         raise InputError(f"a name is up to {MAX_NAME} printable characters")
-    seconds = None
-    if "time" in options:
-        try:
-            seconds = float(options.pop("time"))
-        except ValueError:
-            seconds = math.nan
-        check_limit(seconds, "time=")
-    return Spec(name or shown.encode(errors="backslashreplace").decode(), target, seconds, options), name is not None
+    seconds = _number(options.pop("time")) if "time" in options else None
+    check_limit(seconds or 0, "time=")
+    return Spec(
+        name or shown.encode(errors="backslashreplace").decode(), target, seconds, options, bool(name), optional
+    )
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
 
 
 def check_limit(value: float, flag: str) -> None:
@@ -100,12 +118,12 @@ def check_limit(value: float, flag: str) -> None:
 class Entrant(ABC):
     """An agent that has been found and checked. It can be sent to a worker."""
 
-    def __init__(self, spec: Spec, allowed: Sequence[str]) -> None:
-        for key in spec.options:
-            if key not in allowed:
-                raise InputError(f"there is no option {key}=; it takes {', '.join(('name', 'time', *allowed))}")
+    def __init__(self, spec: Spec) -> None:
         self.name, self.own_seconds = spec.name, spec.seconds
-        self.identity: dict[str, Any] = {"name": spec.name, "time": spec.seconds}
+        self.identity: dict[str, Any] = {"name": spec.name, "time": spec.seconds} | (
+            {"panel": True} if spec.panel else {}
+        )
+        self.ignored: list[str] = []  # its optional options that it does not take
 
     def seconds(self, default: float) -> float | None:
         return (default if self.own_seconds is None else self.own_seconds) or None
@@ -119,15 +137,29 @@ class BuiltIn(Entrant):
     def __init__(self, spec: Spec) -> None:
         module, _, name = BUILT_IN[spec.target].partition(":")
         self._class: type[Agent] = getattr(importlib.import_module(module), name)
-        super().__init__(spec, self._class.OPTIONS)
-        self._options = dict(spec.options)
-        self._play = self._class(self._options).identity()
+        super().__init__(spec)
+        allowed = (*self._class.OPTIONS, "noise")
+        self.ignored = [key for key in spec.options if key not in allowed]
+        if unknown := [key for key in self.ignored if key not in spec.optional]:
+            raise InputError(f"there is no option {unknown[0]}=; it takes {', '.join(('name', 'time', *allowed))}")
+        self._options = {key: value for key, value in spec.options.items() if key in self._class.OPTIONS}
+        self._noise = _number(spec.options.get("noise", "0"))
+        if not 0 <= self._noise <= 1:
+            raise InputError(f"noise={spec.options['noise']} should be the share of random moves, from 0 to 1")
+        self._play = self._build().identity()
         if os.path.exists(self._options.get("weights", "")):  # a worker may start in another folder
             self._options["weights"] = os.path.abspath(self._options["weights"])
         self.identity |= {"agent": spec.target, **self._play}
 
+    def _build(self) -> Agent:
+        if not self._noise:
+            return self._class(self._options)
+        from pipeline.cachex.agents.noisy import Noisy
+
+        return Noisy(self._class(self._options), self._noise)
+
     def new_agent(self) -> Agent:
-        agent = self._class(self._options)
+        agent = self._build()
         if agent.identity() != self._play:
             raise InputError(f"agent {self.name}: its weights have changed since this command began")
         return agent
@@ -143,57 +175,9 @@ class BuiltIn(Entrant):
         return BuiltInSeat(self.agent(), seed, self.seconds(seconds))
 
 
-class Outside(Entrant):
-    def __init__(self, spec: Spec) -> None:
-        super().__init__(spec, ("python",))
-        target, colon, player = spec.target.rpartition(":")
-        if not (colon and player.isidentifier()):
-            target, player = spec.target, "Player"
-        self.player, self._own_python = player, "python" in spec.options
-        python = shutil.which(os.path.expanduser(spec.options.get("python", sys.executable)))
-        if python is None:
-            raise Unavailable(f"python={spec.options.get('python')} is not a program that can be run")
-        self.python = os.path.abspath(python)  # not resolved: a virtual environment is a link
-        try:
-            self.package: Package = locate(target, self.python)
-        except (InputError, OSError) as error:
-            raise Unavailable(str(error)) from None
-        self._sources: dict[Path, str] = {}
-
-    def examine(self, seconds: float, megabytes: float) -> None:
-        """Complete its identity, and import it once, raising Unavailable if that fails."""
-        try:
-            content = self.package.content()
-            seat = self.seat(0, seconds, megabytes)
-        except (InputError, OSError) as error:
-            raise Unavailable(str(error)) from None
-        try:
-            seat.load()
-        except Forfeit as forfeit:
-            old = "numpy" in forfeit.message.lower() or "No module named" in forfeit.message
-            raise Unavailable(forfeit.message + "; python= can name another interpreter" * old) from None
-        finally:
-            seat.close()
-        top = self.package.top
-        listing = sorted((os.path.relpath(file, top), digest) for file, digest in content.items())
-        self.identity |= {
-            "agent": f"{self.package.module}:{self.player}",
-            "content": hashlib.sha256(ascii(listing).encode()).hexdigest()[:16],
-            "python": getattr(seat, "python_version", None) if self._own_python else None,
-        }
-        self._sources = {file: digest for file, digest in content.items() if file.suffix == ".py"}
-
-    def seat(self, seed: int, seconds: float, megabytes: float, attached: bool = False) -> Seat:
-        from pipeline.cachex.hosting.process import OutsideSeat
-
-        for file, digest in self._sources.items():
-            if not file.is_file() or file_hash(file) != digest:
-                raise InputError(f"has changed since this command began, so {self.name} is another agent now", file)
-        limits = self.seconds(seconds), megabytes or None
-        return OutsideSeat(self.package, self.player, self.python, seed, *limits, attached)
-
-
 def enter(spec: Spec) -> Entrant:
+    from pipeline.cachex.agents.outside import Outside
+
     try:
         return BuiltIn(spec) if spec.target in BUILT_IN else Outside(spec)
     except Unavailable:

@@ -124,6 +124,33 @@ def load(setup: dict) -> Any:
     return getattr(importlib.import_module(setup["module"]), setup["class"])
 
 
+def keywords(player_class: Any, given: dict, optional: list) -> dict:
+    """The parameters to call the class with. A Python literal is read as one, unless the default is text."""
+    if not given:
+        return {}
+    import ast
+    import inspect
+
+    declared = list(inspect.signature(player_class).parameters.values())
+    defaults = {
+        each.name: each.default for each in declared[2:] if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    }
+    takes_any = any(each.kind == each.VAR_KEYWORD for each in declared)
+    chosen = {}
+    for key, text in given.items():
+        if key in defaults or takes_any:
+            chosen[key] = text
+            if not isinstance(defaults.get(key), str):
+                with contextlib.suppress(ValueError, SyntaxError):
+                    chosen[key] = ast.literal_eval(text.title() if text.lower() in ("true", "false") else text)
+            if type(defaults.get(key)) is int and isinstance(chosen[key], float) and chosen[key].is_integer():
+                chosen[key] = int(chosen[key])  # a count written as 1e4
+        elif key not in optional:
+            takes = ", ".join(["name", "time", "python", "package", *defaults])
+            raise TypeError("there is no option " + key + "=, as its class has no such parameter; it takes " + takes)
+    return chosen
+
+
 def describe(action: Any) -> dict:
     """An action as the course's referee reads it. `form` is left out if that referee would call it ill formed."""
     whole = action if isinstance(action, tuple) and action else (action,)
@@ -137,6 +164,17 @@ def describe(action: Any) -> dict:
     return reply
 
 
+def advice(error: BaseException) -> str:
+    """A last line, if the fault may lie with the interpreter and not with the agent."""
+    said, numpy = str(error).partition("\n")[0][:120], getattr(sys.modules.get("numpy"), "__version__", "")
+    if isinstance(error, ModuleNotFoundError) and not (error.name or "").startswith("numpy."):
+        return "\n" + said + ": if it is a library, install it, or give --python an interpreter that has it"
+    about_numpy = any(word in said for word in ("module 'numpy", "from 'numpy", "named 'numpy.", "NumPy 2", "np."))
+    if isinstance(error, (AttributeError, ImportError, ValueError)) and about_numpy and numpy >= "2":
+        return "\nit fails on NumPy " + numpy + " (" + said + "): give --python an interpreter with numpy<2"
+    return ""
+
+
 def failure(error: BaseException) -> dict:
     import traceback
 
@@ -146,7 +184,7 @@ def failure(error: BaseException) -> dict:
         if frame[0] != __file__ and not frame[0].startswith("<frozen")
     ]
     lines = traceback.format_list(frames[-4:]) + traceback.format_exception_only(type(error), error)
-    text = "".join(line[:600] for line in lines).rstrip()
+    text = "".join(line[:600] for line in lines).rstrip() + advice(error)
     return {"failed": "memory" if isinstance(error, MemoryError) else "crash", "message": text}
 
 
@@ -172,18 +210,21 @@ class Host:
         self.setup = setup
         self.player_class: Any = None
         self.player: Any = None
+        self.keywords: dict = {}
 
     def answer(self, call: list) -> dict:
         # Strings are interned because some agents compare them with `is`.
         name, *args = [sys.intern(part) if isinstance(part, str) else part for part in call]
         if name == "import":
             self.player_class = load(self.setup)
+            self.keywords = keywords(self.player_class, self.setup["parameters"], self.setup["optional"])
             forget_peak_memory()
-            return {"python": "{}.{}".format(*sys.version_info)}
+            ignored = [key for key in self.setup["parameters"] if key not in self.keywords]
+            return {"python": "{}.{}".format(*sys.version_info), "ignored": ignored}
         if name == "action":
             return describe(self.player.action())
         if name == "init":
-            self.player = self.player_class(*args)
+            self.player = self.player_class(*args, **self.keywords)
         else:
             self.player.turn(args[0], tuple(args[1:]))
         return {}

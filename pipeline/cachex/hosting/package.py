@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +42,21 @@ class Package:
             "fallbacks": [str(folder) for folder in (*self.fallbacks, _STANDIN)],
         }
 
+    def moved(self, old: Path, new: Path) -> "Package":
+        """The same package, where `new` is a copy of the folder `old`."""
+        root, top, *fallbacks = (
+            new / path.relative_to(old) if path.is_relative_to(old) else path
+            for path in (self.root, self.top, *self.fallbacks)
+        )
+        return Package(root, top, self.module, tuple(fallbacks))
+
+    def mentioned(self, code: Iterable[Path]) -> Iterator[Path]:
+        """Where the file names in this code may lead, whether or not anything is there."""
+        for file in code:
+            for name in _FILE_NAME.findall(_source(file)):
+                if not name.startswith("/"):
+                    yield from (Path(os.path.abspath(folder / name)) for folder in (self.root, file.parent))
+
     def content(self) -> dict[Path, str]:
         """A hash for each file of the package, of what it imports from beside it, and of the data that these name."""
         hashes: dict[Path, str] = {}
@@ -69,8 +84,11 @@ class Package:
                 yield Path(os.path.abspath(self.root / name))
 
 
-def locate(target: str, python: str) -> Package:
-    """Find an agent that is named by a path, or by a module here or on the interpreter's path."""
+def locate(target: str, python: str, within: Path | None = None) -> Package:
+    """Find an agent that is named by a path, or by a module here or on the interpreter's path.
+
+    One that lies `within` a submission is given nothing from outside it to import.
+    """
     path = _existing(target) or _installed(target, python)
     if path is None:
         raise InputError("no such file, folder or module, and no built-in agent has that name")
@@ -78,22 +96,20 @@ def locate(target: str, python: str) -> Package:
         path = path.parent
     if path.is_dir() and not (path / "__init__.py").is_file():
         if not (path / "player.py").is_file():
-            inside = sorted(found.parent.name for found in path.glob("*/__init__.py"))
-            hint = f"; name a package inside it: {', '.join(inside[:8])}" if inside else ""
-            raise InputError(f"this folder has no __init__.py or player.py{hint}")
+            raise InputError("this folder has no __init__.py or player.py")
         path /= "player.py"
     if path.is_file() and path.suffix != ".py":
-        raise InputError("expected a Python package or a .py file")
+        raise InputError("expected a folder, a .zip, a .tar.gz or a .py file")
 
-    top, here = path, Path.cwd()
-    while (top.parent / "__init__.py").is_file() and top.parent.name.isidentifier():
+    top, here = path, within or Path.cwd()
+    while top != within and (top.parent / "__init__.py").is_file() and top.parent.name.isidentifier():
         if top.is_dir() and (top.parent == here or top.name in _tops_imported(top / "__init__.py")):
             break  # the __init__.py above it is a stray
         top = top.parent
     if top.name == "player.py" and top.parent.name.isidentifier() and _imports_its_folder(top):
         top = top.parent
     # Other places that the course's referee could have been started from.
-    above = top.parents[:4]
+    above = [folder for folder in top.parents[:4] if not within or folder.is_relative_to(within)]
     repository = next((i for i, folder in enumerate(above) if any(os.path.exists(folder / m) for m in _ROOT_MARKS)), 0)
     between = [folder for folder in top.parent.parents if here in folder.parents]
     fallbacks = tuple(dict.fromkeys([*[top] * top.is_dir(), *above[1 : repository + 1], *between, here]))

@@ -14,14 +14,15 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from pipeline.cachex.board.rules import COLOURS, Game, course_action
+from pipeline.cachex.hosting.family import MARK, Family
 from pipeline.cachex.hosting.package import Package
+from pipeline.cachex.hosting.scratch import Scratch
 from pipeline.cachex.play.seat import Answer, Forfeit, Seat
 from pipeline.errors import InputError
 from pipeline.textfile import MEGABYTE
@@ -35,40 +36,40 @@ _SENT_BY_OTHERS = (1, 2, 9, 15)  # SIGHUP, SIGINT, SIGKILL and SIGTERM
 _TICK = 0.02
 _FULL_PIPE = 16384  # bytes, on the system with the smallest
 _HOST = str(Path(__file__).with_name("host.py"))
-_MARK = "HEXDIVE_SEAT"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class OutsideSeat(Seat):
-    """The process starts at once, so that two agents import side by side. With `attached`, it shares our terminal."""
+    """The process starts at once, so that two agents import side by side. With `attached`, it shares our terminal.
+
+    `player` tells the host the class and its parameters. The seat removes `scratch`, which holds the package's copy.
+    """
 
     def __init__(
         self,
         package: Package,
-        player: str,
+        player: dict[str, Any],
         python: str,
         seed: int,
         seconds: float | None,
         megabytes: float | None,
         attached: bool = False,
+        scratch: Scratch | None = None,
     ) -> None:
-        if os.name != "posix":
-            raise InputError("outside agents need Linux or macOS; on Windows, use WSL")
-        self.seconds, self.megabytes = seconds, megabytes
-        self.python_version = ""
+        self.seconds, self.megabytes, self._scratch = seconds, megabytes, scratch
         self._may_wait = attached and os.isatty(0)  # for a person at the keyboard
         self._flooded = False  # it has filled its output pipe, and may be waiting for us to empty it
         self._loaded = self._healthy = False
         self._cpu_before = self._resident_before = self._peak_before = self._idle_s = 0.0
         self._received, self._printed, self._cut = b"", b"", False
         self._mark = secrets.token_hex(8)
-        self._strangers = set(psutil.pids())
+        strangers = set(psutil.pids())
 
         (calls, self._calls), (self._replies, replies), (lifeline, self._lifeline) = os.pipe(), os.pipe(), os.pipe()
         pipes = {"calls": calls, "replies": replies, "lifeline": lifeline}
         try:
             self._process = subprocess.Popen(
-                [python, "-B", _HOST, json.dumps({**package.setup(), **pipes, "class": player, "seed": seed})],
+                [python, "-B", _HOST, json.dumps({**package.setup(), **pipes, **player, "seed": seed})],
                 cwd=package.root,
                 env=self._environment(seed, attached),
                 stdin=None if attached else subprocess.DEVNULL,
@@ -80,17 +81,20 @@ class OutsideSeat(Seat):
         except OSError as error:
             for pipe in (self._calls, self._replies, self._lifeline):
                 os.close(pipe)
+            if scratch:
+                scratch.close()
             raise InputError(f"{python} cannot be started: {error.strerror}") from None
         finally:
             for pipe in pipes.values():
                 os.close(pipe)
+        self._family = Family(self._process, self._mark, strangers)
         self._selector = selectors.PollSelector() if sys.platform == "linux" else selectors.DefaultSelector()
         self._selector.register(self._replies, selectors.EVENT_READ)
         if self._process.stdout:
             self._selector.register(self._process.stdout, selectors.EVENT_READ)
 
     def _environment(self, seed: int, attached: bool) -> dict[str, str]:
-        environment = {**os.environ, **_ONE_THREAD, _MARK: self._mark, "PYTHONHASHSEED": str(seed % 2**32)}
+        environment = {**os.environ, **_ONE_THREAD, MARK: self._mark, "PYTHONHASHSEED": str(seed % 2**32)}
         environment["PYTHONIOENCODING"] = "utf-8:backslashreplace"
         environment.pop("PYTHONSAFEPATH", None)
         if not attached:
@@ -100,10 +104,9 @@ class OutsideSeat(Seat):
         return environment
 
     def load(self) -> None:
-        reply = self._reply()
-        self.python_version = reply["python"]
+        reply = self.facts = self._reply()
         self._cpu_before, self._peak_before = reply["cpu"], reply["peak"]
-        self._resident_before = self._usage()[1]
+        self._resident_before = self._family.usage()[1]
         self._loaded, self._idle_s, self.peak_mb = True, 0.0, 0.0
 
     def begin(self, colour: int, n: int) -> None:
@@ -122,15 +125,17 @@ class OutsideSeat(Seat):
             if self._healthy:  # let it leave by itself, and close its files
                 self._read_while_open(1.0)
         finally:
-            self._kill()
+            self._family.kill()
             self._read_while_open(0.1)
             self._selector.close()
             os.close(self._replies)
             os.close(self._lifeline)
             if self._process.stdout:
                 self._process.stdout.close()
+            if self._scratch:
+                self._scratch.close()
         if self._printed:
-            self.output = "[earlier output was dropped]\n" * self._cut + self._printed.decode(errors="replace")
+            self.output = "[earlier output was dropped]\n" * self._cut + self._readable(self._printed)
 
     def _call(self, *call: object) -> dict[str, Any]:
         with contextlib.suppress(BrokenPipeError):  # the wait for a reply explains it
@@ -139,6 +144,7 @@ class OutsideSeat(Seat):
 
     def _reply(self) -> dict[str, Any]:
         self._healthy, sampled = False, time.monotonic()
+        self._family.expect_work()
         while b"\n" not in self._received:
             if self._replies not in self._selector.get_map():
                 raise self._ended()
@@ -146,7 +152,7 @@ class OutsideSeat(Seat):
             if b"\n" not in self._received and (waited := time.monotonic() - sampled) >= _TICK:
                 if self._process.poll() is not None and not self._selector.select(0):
                     raise self._ended()
-                cpu, resident, idle = self._usage()
+                cpu, resident, idle = self._family.usage()
                 # If we were kept waiting ourselves, we know nothing of the time in between.
                 self._idle_s += min(waited, 2 * _TICK) * (idle and not self._may_wait and not self._flooded)
                 self._flooded = False
@@ -160,13 +166,13 @@ class OutsideSeat(Seat):
             raise Forfeit(self, "crash", "wrote to the pipe that its host replies on") from None
         if self._loaded:
             if not peak:
-                peak = self._usage()[1]
+                peak = self._family.usage()[1]
             self._enforce(cpu, peak if peak > self._peak_before else 0.0, running=False)
         if "failed" in reply:
-            message = _storable(reply["message"])
+            message = self._readable(reply["message"])
             raise Forfeit(self, reply["failed"], message, in_doubt=message.endswith("KeyboardInterrupt"))
         self._healthy = True
-        return {**reply, "shown": _storable(reply.get("shown", ""))}
+        return {**reply, "shown": self._readable(reply.get("shown", ""))}
 
     def _enforce(self, cpu: float, resident: float, running: bool) -> None:
         seconds, megabytes = self.seconds, self.megabytes
@@ -194,21 +200,26 @@ class OutsideSeat(Seat):
             self._read(0.01)
             if b" in <module>\n" in self._received or b"  ...\n" in self._received:
                 break
-        self._kill()
-        frames = re.findall(r'^  File ".*', self._received.decode(errors="replace"), re.MULTILINE)
+        self._family.kill()
+        frames = re.findall(r'^  File ".*', self._readable(self._received), re.MULTILINE)
         return [frame for frame in frames if _HOST not in frame and "<frozen" not in frame][3::-1]
 
     def _ended(self) -> Forfeit:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
-        self._kill()
+        self._family.kill()
         self._read_while_open(0.1)
         status = self._process.returncode
         how = f"exited with status {status}" if status >= 0 else f"was ended by a signal: {signal.strsignal(-status)}"
-        last_words = [] if self._loaded else self._printed.decode(errors="replace").splitlines()[-4:]
+        last_words = [] if self._loaded else self._readable(self._printed).splitlines()[-4:]
         return Forfeit(
             self, "crash", "\n".join([*last_words, f"its process {how}"]), in_doubt=-status in _SENT_BY_OTHERS
         )
+
+    def _readable(self, said: str | bytes) -> str:
+        """What an agent said, as text that can be stored."""
+        text = (said if isinstance(said, bytes) else said.encode(errors="backslashreplace")).decode(errors="replace")
+        return self._scratch.as_original(text) if self._scratch else text
 
     def _read(self, timeout: float) -> None:
         for key, _ in self._selector.select(timeout):
@@ -226,53 +237,3 @@ class OutsideSeat(Seat):
         deadline = time.monotonic() + seconds
         while self._selector.get_map() and time.monotonic() < deadline:
             self._read(_TICK)
-
-    def _family(self) -> Iterator[psutil.Process]:
-        """The host, and every process that the agent started, even one that left its session."""
-        for pid in set(psutil.pids()) - self._strangers | {self._process.pid}:
-            with contextlib.suppress(psutil.Error, OSError):
-                member = psutil.Process(pid)
-                if os.getsid(pid) == self._process.pid or (variables := member.environ()).get(_MARK) == self._mark:
-                    yield member
-                elif variables:  # a process has none for a moment while it starts a program
-                    self._strangers.add(pid)
-
-    def _usage(self) -> tuple[float, float, bool]:
-        """The family's CPU seconds and resident MB, and whether none of it wants to run."""
-        cpu, resident, idle = 0.0, 0.0, True
-        for member in self._family():
-            with contextlib.suppress(psutil.Error, OSError):
-                cpu += sum(member.cpu_times()[:4])
-                if member.pid == self._process.pid:
-                    resident += member.memory_info().rss / MEGABYTE
-                else:  # a fork shares most of its pages with the host
-                    resident += member.memory_full_info().uss / MEGABYTE
-                idle = idle and not _wants_to_run(member)
-        return cpu, resident, idle
-
-    def _kill(self) -> None:
-        if self._process.returncode is None:
-            with contextlib.suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        for _ in range(100):  # again and again, since one may be starting another
-            living = 0
-            for member in self._family():
-                with contextlib.suppress(psutil.Error):
-                    living += member.status() != psutil.STATUS_ZOMBIE
-                    member.kill()
-            if not living:
-                break
-            time.sleep(0.002)
-
-
-def _wants_to_run(process: psutil.Process) -> bool:
-    """Whether any thread is running, or waiting for a CPU or the disk."""
-    if sys.platform != "linux":
-        return bool(process.status() == psutil.STATUS_RUNNING)
-    threads = Path(f"/proc/{process.pid}/task").iterdir()
-    return any((thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D") for thread in threads)
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

@@ -33,12 +33,12 @@ def announce(game: Game, seat: Seat) -> None:
 def play_game(
     red: Callable[[], Seat], blue: Callable[[], Seat], n: int, opening: Sequence[int], retry: bool = True
 ) -> dict[str, Any]:
-    """Play from an opening, which only built-in agents can be given, and return the columns that play decides.
+    """Play from an opening, which the players hear as turns, and return the columns that play decides.
 
     A forfeit that may not be the agent's fault counts only if the game ends in one again.
     """
     in_doubt = False
-    game, message = Game(n, opening), None
+    game, message = Game(n), None
     with seated(red, blue) as seats:
         try:
             for seat in seats:
@@ -46,8 +46,10 @@ def play_game(
             for colour, seat in enumerate(seats):
                 seat.begin(colour, n)
             while not game.result:
-                mover = seats[game.mover]
-                apply(game, mover, mover.ask(game))
+                if len(game.actions) < len(opening):
+                    game.play(opening[len(game.actions)])
+                else:
+                    apply(game, seats[game.mover], seats[game.mover].ask(game))
                 for seat in seats:
                     announce(game, seat)
             result, reason = game.result, game.reason

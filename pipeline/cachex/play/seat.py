@@ -2,7 +2,9 @@
 
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from pipeline.cachex.agents.agent import Agent
 from pipeline.cachex.board.rules import STEAL, Game, IllegalAction, course_action
@@ -39,6 +41,7 @@ class Seat(ABC):
     cpu_s = 0.0
     peak_mb: float | None = None
     output: str | None = None
+    facts: Mapping[str, Any] = {}  # what loading an outside agent showed
 
     @abstractmethod
     def load(self) -> None:

@@ -14,10 +14,13 @@ _REPEATS_LISTED = 8
 
 def show(summary: dict[str, Any]) -> None:
     if summary["games"]:
-        for section in (_ratings, _crosstable, _sizes, _forfeits, _repeats, _sprt):
+        for section in (_ratings, _panel if summary.get("panel") else _crosstable, _sizes, _forfeits, _repeats, _sprt):
             section(summary)
     else:
         results.print("No games have been played yet.")
+    _refusals(summary)
+    if summary.get("withdrawn"):
+        results.print(printable(f"\nWithdrawn: {', '.join(summary['withdrawn'])}"))
     if summary["absent"]:
         results.print(Text("\nLeft out, as they cannot be imported", "bold"))
     for entry in summary["absent"]:
@@ -29,7 +32,7 @@ def show(summary: dict[str, Any]) -> None:
 
 def gist(message: str) -> str:
     """The line of a message that says what went wrong: its last."""
-    return message.rpartition("\n")[2].strip()[:300]
+    return message.rpartition("\n")[2].strip()[:600]
 
 
 def _table(title: str, rows: Sequence[Sequence[object]], text_columns: Sequence[int]) -> None:
@@ -52,19 +55,39 @@ def _interval(entry: dict[str, Any]) -> str:
 
 
 def _ratings(summary: dict[str, Any]) -> None:
-    rows: list[Sequence[object]] = [
-        ("#", "agent", "Elo", "95% interval", "score", "won", "drawn", "lost", "CPU a game", "most", "memory")
-    ]
+    swiss, anchor = summary.get("swiss"), summary.get("anchor")
+    figures = ("Elo", "95% interval", "score", "won", "drawn", "lost", "CPU a game", "most", "memory")
+    rows: list[Sequence[object]] = [("#", "agent", *["points"] * bool(swiss), *figures)]
     times = {entry["agent"]: entry for entry in summary["time"]}
-    for rank, entry in enumerate(summary["ratings"], 1):
+    for place, entry in enumerate(summary["ratings"], 1):
         if used := times.get(entry["agent"]):
             rating = f"{round(entry['elo']):+}", _interval(entry), _share(entry["score"])
             counts = (f"{entry[key]:,}" for key in ("wins", "draws", "losses"))
             memory = "-" if used["peak_mb"] is None else f"{used['peak_mb']:.0f} MB"
-            rows.append(
-                (rank, entry["agent"], *rating, *counts, *map(_seconds, (used["mean_s"], used["max_s"])), memory)
-            )
-    _table(f"Ratings from {summary['games']:,} games", rows, [1])
+            rank, points = entry.get("rank", place) or "-", [f"{entry['swiss_points']:g}"] if swiss else []
+            seconds = map(_seconds, (used["mean_s"], used["max_s"]))
+            rows.append((rank, entry["agent"], *points, *rating, *counts, *seconds, memory))
+    title = f"Ratings from {summary['games']:,} games"
+    title += f" in {swiss['rounds']} Swiss rounds, with byes counted in the points" if swiss else ""
+    title += f", with {anchor['agent']} fixed at {anchor['elo']:g}" if anchor else ""
+    _table(printable(title), rows, [1])
+
+
+def _panel(summary: dict[str, Any]) -> None:
+    scores = {(entry["agent"], entry["opponent"]): entry["score"] for entry in summary["crosstable"]}
+    rows: list[Sequence[object]] = [("#", "agent", *summary["panel"])]
+    for entry in summary["ratings"]:
+        if entry["rank"]:
+            shares = (_share(scores.get((entry["agent"], member))) for member in summary["panel"])
+            rows.append((entry["rank"], entry["agent"], *shares))
+    _table("\nEach team's percentage of the points against the panel", rows, [1])
+
+
+def _refusals(summary: dict[str, Any]) -> None:
+    if refusals := summary.get("refused_openings"):
+        rows = [("agent", "games", "what the first opening led to")]
+        rows += [(entry["agent"], f"{entry['count']:,}", gist(entry["message"])) for entry in refusals]
+        _table("\nAgents that cannot take a forced opening, and the games played again without one", rows, [0, 2])
 
 
 def _crosstable(summary: dict[str, Any]) -> None:
@@ -73,7 +96,7 @@ def _crosstable(summary: dict[str, Any]) -> None:
     if len(order) > _WIDEST_CROSSTABLE:
         results.print("\nThe crosstable is in summary.json, and in `hexdive report`.")
         return
-    rows: list[Sequence[object]] = [("#", "agent", *range(1, len(order) + 1))]
+    rows: list[Sequence[object]] = [("column", "agent", *range(1, len(order) + 1))]
     for rank, one in enumerate(order, 1):
         scores = [cells[one, other]["score"] if (one, other) in cells else None for other in order]
         brief = len(order) > 10

@@ -1,120 +1,174 @@
 """A tournament's result as plain data: ratings, the crosstable, sizes and colours, forfeits and time."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import functools
 from typing import Any
 
 import numpy as np
 
 from pipeline.batch import Run
+from pipeline.batch.storage.tables import select
 from pipeline.cachex.board.rules import COLOURS
 from pipeline.cachex.results import ratings
-from pipeline.cachex.results.printout import gist, show
+from pipeline.cachex.results.marks import table
+from pipeline.cachex.results.printout import show
 from pipeline.cachex.results.sprt import Sprt
-from pipeline.cachex.results.standings import COLUMNS, Standings
-from pipeline.cachex.runs.fixtures import STRIDE
-from pipeline.cachex.runs.table import REASONS
+from pipeline.cachex.results.standings import COLUMNS, Meetings, Standings
+from pipeline.cachex.runs import swiss
+from pipeline.cachex.runs.fixtures import STRIDE, first_number
+from pipeline.cachex.runs.pairings import names_of
+from pipeline.cachex.runs.table import REASONS, SCHEMA
 
 __all__ = ["headline", "show", "summarise", "table"]
 
 Entries = list[dict[str, Any]]
 
+_FOR_BLUE = np.array([1, 0, 2])  # a result as Blue's win, loss or draw
+
 
 def summarise(run: Run) -> dict[str, Any]:
-    names = [agent["name"] for agent in run.growing["agents"]]
+    agents, names = run.growing["agents"], names_of(run)
+    entered = [place for place, agent in enumerate(agents) if not agent.get("withdrawn")]
     standings = Standings(names)
     test = run.settings.get("sprt")
     sprt = test and Sprt(test["elo0"], test["elo1"], test["agent"])
-    for rows in run.batches(COLUMNS):
+    for rows in run.batches([*COLUMNS, *(name for name in run.layout.schema.names if name not in SCHEMA.names)]):
         standings.add(rows)
-        if sprt and rows["game"][0].as_py() < STRIDE:
-            sprt.add(rows)
+        if sprt:  # between the first two agents
+            sprt.add(select(rows, rows["game"].to_numpy() // STRIDE * STRIDE == first_number(*entered[:2])))
 
-    # Wins, losses and draws of one agent against another, and the losses that were forfeits.
-    records = np.zeros((len(names), len(names), 4), np.int64)
-    for (red, blue, _), meeting in standings.meetings.items():
-        records[red, blue] += [*meeting.results, meeting.forfeited[1]]
-        records[blue, red] += [*meeting.results[[1, 0, 2]], meeting.forfeited[0]]
-    crosstable = _crosstable(standings, records)
-    rated = _ratings(standings, records)
+    meetings, distinct = standings.meetings(), standings.distinct()
+    records = _records(meetings, len(names))
+    anchor = run.settings.get("anchor")
+    anchor = anchor if anchor and anchor["agent"] in names and records[names.index(anchor["agent"])].any() else None
+    entries = _ratings(names, records, distinct, anchor)
+    rounds = _swiss(run, entries, set(entered)) if "swiss" in run.identity else None
+    panel = [agent["name"] for agent in agents if agent.get("panel")]
+    form = next((form for form in ("panel", "swiss") if form in run.identity), "round-robin")
+    rated = _ranked([entries[place] for place in entered], form, panel)
     return {
         "games": int(standings.reasons.sum()),
-        "distinct_games": sum(entry["distinct"] for entry in crosstable) // 2,
+        "distinct_games": int(distinct.sum()) // 2,
         "sizes": run.identity["sizes"],
-        "agents": names,
+        "format": form,
+        "agents": [names[place] for place in entered],
+        "panel": panel,
+        "anchor": anchor,
+        "swiss": rounds,
         "ratings": rated,
-        "crosstable": crosstable,
-        "by_size": _by_size(standings),
-        "by_agent": _by_agent(standings),
+        "crosstable": _crosstable(names, records, distinct),
+        "by_size": _by_size(meetings),
+        "by_agent": _by_agent(names, meetings),
         "first_moves": _first_moves(standings),
         "reasons": {reason: int(count) for reason, count in zip(REASONS, standings.reasons, strict=True) if count},
         "forfeits": _forfeits(standings),
         "time": _time(standings, records),
-        "repeats": [
-            {key: entry[key] for key in ("agent", "opponent", "games", "distinct")}
-            for entry in crosstable
-            if entry["distinct"] < entry["games"] and names.index(entry["agent"]) < names.index(entry["opponent"])
-        ],
+        "repeats": _repeats(names, records, distinct),
         "absent": [{"agent": name, "message": why} for name, why in run.settings.get("absent", {}).items()],
+        "withdrawn": [a["name"] for a in agents if a.get("withdrawn") and a["name"] not in run.settings["absent"]],
+        "notes": [{"agent": name, "message": note} for name, note in run.settings.get("notes", {}).items()],
+        "refused_openings": list(standings.refusals.values()),
         "sprt": sprt.state() if sprt else None,
-        "featured": _featured(standings, [names.index(entry["agent"]) for entry in rated]),
+        "featured": _featured(standings, meetings, [names.index(entry["agent"]) for entry in rated]),
     }
 
 
-def _record(counts: np.ndarray) -> dict[str, Any]:
-    wins, losses, draws = counts[:3].tolist()
+def _swiss(run: Run, entries: Entries, entered: set[int]) -> dict[str, Any]:
+    """The rounds and byes. Each entry gains its points with byes, which count as winning the round's games."""
+    byes = list(swiss.byes(run.growing["rounds"], entered))
+    for entry in entries:
+        entry["swiss_points"] = entry["points"]
+    for _, place in byes:
+        entries[place]["swiss_points"] += run.identity["swiss"]["games"] * len(run.identity["sizes"])
+    listed = [{"round": number, "agent": entries[place]["agent"]} for number, place in byes]
+    return {"rounds": len(run.growing["rounds"]), "byes": listed}
+
+
+def _records(meetings: Meetings, agents: int) -> np.ndarray:
+    """The wins, losses and draws of one agent against another, and the losses that were forfeits."""
+    records = np.zeros((agents, agents, 4), np.int64)
+    for own, other, result in (
+        (meetings.red, meetings.blue, meetings.result),
+        (meetings.blue, meetings.red, _FOR_BLUE[meetings.result]),
+    ):
+        np.add.at(records, (own, other, result), meetings.games)
+        np.add.at(records[:, :, 3], (own, other), meetings.games * (meetings.forfeited & (result == 1)))
+    return records
+
+
+def _record(wins: int, losses: int, draws: int) -> dict[str, Any]:
     games, points = wins + losses + draws, wins + draws / 2
     score = points / games if games else None
     return {"games": games, "wins": wins, "draws": draws, "losses": losses, "points": points, "score": score}
 
 
-def _crosstable(standings: Standings, records: np.ndarray) -> Entries:
-    entries = []
-    for one, other in np.argwhere(records.any(axis=2)).tolist():
-        record, distinct = _record(records[one, other]), standings.distinct(one, other)
-        entry = {"agent": standings.names[one], "opponent": standings.names[other], **record, "distinct": distinct}
-        entry["forfeits"] = int(records[one, other, 3])
-        entry["score_low"], entry["score_high"] = ratings.score_interval(record["score"], distinct)
-        entry["elo"], entry["low"], entry["high"] = ratings.elo_difference(record["score"], distinct)
-        entries.append(entry)
-    return entries
+def _crosstable(names: list[str], records: np.ndarray, distinct: np.ndarray) -> Entries:
+    @functools.cache  # a big class has thousands of pairings, and few different results
+    def figures(wins: int, losses: int, draws: int, forfeits: int, distinct: int) -> dict[str, Any]:
+        entry = {**_record(wins, losses, draws), "distinct": distinct, "forfeits": forfeits}
+        entry["score_low"], entry["score_high"] = ratings.score_interval(entry["score"], distinct)
+        entry["elo"], entry["low"], entry["high"] = ratings.elo_difference(entry["score"], distinct)
+        return entry
+
+    met = records.any(axis=2)
+    return [
+        {"agent": names[one], "opponent": names[other], **figures(*counts)}
+        for one, other, *counts in np.column_stack([np.argwhere(met), records[met], distinct[met]]).tolist()
+    ]
 
 
-def _ratings(standings: Standings, records: np.ndarray) -> Entries:
+def _repeats(names: list[str], records: np.ndarray, distinct: np.ndarray) -> Entries:
+    games = records[:, :, :3].sum(axis=2)
+    return [
+        {"agent": names[i], "opponent": names[j], "games": int(games[i, j]), "distinct": int(distinct[i, j])}
+        for i, j in np.argwhere(np.triu(distinct < games)).tolist()
+    ]
+
+
+def _ratings(names: list[str], records: np.ndarray, distinct: np.ndarray, anchor: dict[str, Any] | None) -> Entries:
+    """An entry for each place."""
     entries = [
-        {"agent": name, "elo": None, "low": None, "high": None, **_record(total), "forfeits": int(total[3])}
-        for name, total in zip(standings.names, records.sum(axis=1), strict=True)
+        {"agent": name, "rank": None, "elo": None, "low": None, "high": None, **_record(*total), "forfeits": forfeits}
+        for name, (*total, forfeits) in zip(names, records.sum(axis=1).tolist(), strict=True)
     ]
     # A pairing keeps its score, and weighs as much as its distinct games.
-    points = np.zeros(records.shape[:2])
-    for one, other in np.argwhere(records.any(axis=2)).tolist():
-        points[one, other] = _record(records[one, other])["score"] * standings.distinct(one, other)
-    if len(active := np.flatnonzero(records.any(axis=(1, 2)))):
-        for agent, elo, margin in zip(active, *ratings.fit(points[np.ix_(active, active)]), strict=True):
+    points = records @ [1, 0, 0.5, 0] / np.maximum(records[:, :, :3].sum(axis=2), 1) * distinct
+    if active := np.flatnonzero(records.any(axis=(1, 2))).tolist():
+        fixed = active.index(names.index(anchor["agent"])) if anchor else None
+        elos, margins = ratings.fit(points[np.ix_(active, active)], fixed)
+        for agent, elo, margin in zip(active, elos + (anchor["elo"] if anchor else 0), margins, strict=True):
             entries[agent] |= {"elo": float(elo), "low": float(elo - margin), "high": float(elo + margin)}
-    return sorted(entries, key=lambda entry: np.inf if entry["elo"] is None else -round(entry["elo"], 6))
-
-
-def _by_size(standings: Standings) -> Entries:
-    totals: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(4, np.int64))
-    for (_, _, n), meeting in standings.meetings.items():
-        totals[n] += [*meeting.results, meeting.turns]
-    entries = []
-    for n in sorted(totals):
-        red, blue, draw, turns = totals[n].tolist()
-        games = red + blue + draw
-        entries.append({"n": n, "games": games, "red": red, "blue": blue, "draw": draw, "mean_turns": turns / games})
     return entries
 
 
-def _by_agent(standings: Standings) -> Entries:
-    totals: dict[tuple[int, int, int], np.ndarray] = defaultdict(lambda: np.zeros(3, np.int64))
-    for (red, blue, n), meeting in standings.meetings.items():
-        totals[red, n, 0] += meeting.results
-        totals[blue, n, 1] += meeting.results[[1, 0, 2]]
+def _ranked(entries: Entries, form: str, panel: list[str]) -> Entries:
+    """Best first, and equals with one rank. The panel and those with no games have none, and come last."""
+    measure = {"panel": "score", "swiss": "swiss_points"}.get(form, "elo")
+    entries = sorted(entries, key=lambda entry: np.inf if entry["elo"] is None else -round(entry["elo"], 6))
+    teams = [entry for entry in entries if entry["games"] and entry["agent"] not in panel]
+    values = np.array([entry[measure] for entry in teams])
+    for entry in teams:
+        entry["rank"] = 1 + int((values > entry[measure] + (1e-5 if measure == "elo" else 0)).sum())
+    return sorted(entries, key=lambda entry: entry["rank"] or np.inf)
+
+
+def _by_size(meetings: Meetings) -> Entries:
+    totals = np.zeros((16, 4), np.int64)
+    np.add.at(totals, (meetings.n, meetings.result), meetings.games)
+    np.add.at(totals[:, 3], meetings.n, meetings.turns)
     return [
-        {"agent": standings.names[agent], "n": n, "colour": COLOURS[colour], **_record(totals[agent, n, colour])}
-        for agent, n, colour in sorted(totals)
+        {"n": n, "games": games, "red": red, "blue": blue, "draw": draw, "mean_turns": turns / games}
+        for n, (red, blue, draw, turns) in enumerate(totals.tolist())
+        if (games := red + blue + draw)
+    ]
+
+
+def _by_agent(names: list[str], meetings: Meetings) -> Entries:
+    totals = np.zeros((len(names), 16, 2, 3), np.int64)
+    np.add.at(totals[:, :, 0], (meetings.red, meetings.n, meetings.result), meetings.games)
+    np.add.at(totals[:, :, 1], (meetings.blue, meetings.n, _FOR_BLUE[meetings.result]), meetings.games)
+    return [
+        {"agent": names[agent], "n": n, "colour": COLOURS[colour], **_record(*totals[agent, n, colour].tolist())}
+        for agent, n, colour in np.argwhere(totals.any(axis=3)).tolist()
     ]
 
 
@@ -154,24 +208,24 @@ def _time(standings: Standings, records: np.ndarray) -> Entries:
     ]
 
 
-def _featured(standings: Standings, order: list[int]) -> Entries:
+def _featured(standings: Standings, meetings: Meetings, order: list[int]) -> Entries:
     """Games worth watching. The first is the hardest-fought win between the best agents that played one out."""
-    rank, names = {agent: place for place, agent in enumerate(order)}, standings.names
-    wins: list[tuple[int, int, int, int]] = []
-    draws: list[tuple[int, int, int, int]] = []
-    for (red, blue, _), meeting in standings.meetings.items():
-        for result, (turns, number) in meeting.longest.items():
-            winner, loser = (blue, red) if result == 1 else (red, blue)
-            (draws if result == 2 else wins).append((rank[winner], rank[loser], -turns, -number))
+    names, rank = standings.names, np.zeros(len(standings.names), np.int64)
+    rank[order] = np.arange(len(order))
+    blue_won = meetings.result == 1
+    winner, loser = np.where(blue_won, [meetings.blue, meetings.red], [meetings.red, meetings.blue])
+    by_rank = np.lexsort((meetings.longest_game, -meetings.longest_turns, rank[loser], rank[winner]))
+    played_out = by_rank[~meetings.forfeited[by_rank]]
+    wins, draws = played_out[meetings.result[played_out] != 2], played_out[meetings.result[played_out] == 2]
+    lead = rank[loser[wins]] - rank[winner[wins]]
+    upsets = wins[np.argsort(lead, kind="stable")][: (lead < 0).sum()]
     chosen: dict[int, str] = {}
-    upsets = [win for win in wins if win[0] > win[1]]
-    for winner, loser, _, game in sorted(wins)[:1] + sorted(upsets, key=lambda win: (win[1] - win[0], win))[:1]:
-        chosen.setdefault(game, f"the longest win by {names[order[winner]]} over {names[order[loser]]}")
-    for place in range(min(len(order), 6)):
-        for winner, loser, _, game in sorted(win for win in wins if win[0] == place)[:1]:
-            chosen.setdefault(game, f"the longest win by {names[order[winner]]} over {names[order[loser]]}")
-    for one, other, _, game in sorted(draws)[:1]:
-        chosen[game] = f"a draw between {names[order[one]]} and {names[order[other]]}"
+    for kind in (wins, upsets, *(wins[winner[wins] == agent] for agent in order[:6])):
+        for i in kind[:1]:
+            why = f"the longest win by {names[winner[i]]} over {names[loser[i]]}"
+            chosen.setdefault(int(meetings.longest_game[i]), why)
+    for i in draws[:1]:
+        chosen[int(meetings.longest_game[i])] = f"a draw between {names[winner[i]]} and {names[loser[i]]}"
     for (agent, reason), examples in sorted(standings.examples.items())[:2]:
         chosen[int(next(iter(examples.values()))["game"])] = f"a forfeit by {names[agent]}: {reason}"
     return [{"game": game, "why": why} for game, why in chosen.items()]
@@ -180,29 +234,3 @@ def _featured(standings: Standings, order: list[int]) -> Entries:
 def headline(summary: dict[str, Any]) -> str:
     field = f"{len(summary['agents']):,} agents on size {', '.join(map(str, summary['sizes']))}"
     return f"{field}: {summary['ratings'][0]['agent']} leads" if summary["games"] else field
-
-
-def table(run: Run, summary: dict[str, Any]) -> Iterator[Sequence[Any]]:
-    """A row for each agent, best first, then one for each that could not be imported."""
-    counts = ("games", "wins", "draws", "losses", "forfeits", "points")
-    yield ("rank", "agent", "elo", "elo_low", "elo_high", *counts, "score", "mean_cpu_s", "max_cpu_s", "note")
-    times = {entry["agent"]: entry for entry in summary["time"]}
-    for rank, entry in enumerate(summary["ratings"], 1):
-        used = times.get(entry["agent"], {})
-        lost = [forfeit for forfeit in summary["forfeits"] if forfeit["agent"] == entry["agent"]]
-        yield (
-            rank,
-            entry["agent"],
-            *(_rounded(entry[key], 1) for key in ("elo", "low", "high")),
-            *(entry[key] for key in counts),
-            _rounded(entry["score"], 4),
-            *(_rounded(used.get(key), 6) for key in ("mean_s", "max_s")),
-            " / ".join(f"{f['count']} {f['reason']}: {gist(f['examples'][0]['message'])}" for f in lost),
-        )
-    for entry in summary["absent"]:
-        note = "cannot be imported: " + gist(entry["message"])
-        yield (None, entry["agent"], None, None, None, *[0] * len(counts), None, None, None, note)
-
-
-def _rounded(value: float | None, places: int) -> float | None:
-    return None if value is None else round(value, places)

@@ -1,6 +1,5 @@
 """Checking stored games by playing them again under the plain rules."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +9,8 @@ from pipeline.batch import Numbers, Run
 from pipeline.cachex.board.gamelog import Inconsistent, read_log, recognises
 from pipeline.cachex.board.rules import COLOURS, Game, IllegalAction
 from pipeline.cachex.play.seat import FORFEITS
-from pipeline.cachex.runs.fixtures import STRIDE
+from pipeline.cachex.runs.fixtures import STRIDE, places_of
+from pipeline.cachex.runs.pairings import names_of
 from pipeline.games import Fault
 
 __all__ = ["check_file", "check_rows", "checked", "recognises"]
@@ -20,7 +20,7 @@ _AT_ONCE = 2000  # games held as Python objects
 
 
 def check_rows(run: Run, numbers: Numbers, fault: Fault) -> Counter[str]:
-    names = [agent["name"] for agent in run.growing["agents"]]
+    names = names_of(run)
     for table in run.batches(_COLUMNS, within=numbers):
         for rows in table.to_batches(_AT_ONCE):
             for row in rows.to_pylist():
@@ -46,11 +46,11 @@ def check_file(path: Path, fault: Fault) -> str:
 
 def faults_of(row: dict[str, Any], seed: int | None, sizes: list[int], names: list[str]) -> Iterator[str]:
     pairing, index = divmod(row["game"], STRIDE)
-    later = (1 + math.isqrt(8 * pairing + 1)) // 2
+    earlier, later = places_of(pairing)
     if later >= len(names):
         yield "no pairing has this number"
         return
-    pair = names[pairing - later * (later - 1) // 2], names[later]
+    pair = names[earlier], names[later]
     due = {"seed": seed, "n": sizes[index // 2 % len(sizes)], "red": pair[index % 2], "blue": pair[1 - index % 2]}
     if wrong := [key for key in due if row[key] != due[key]]:
         yield f"{wrong[0]} is {row[wrong[0]]}, where the fixtures have {due[wrong[0]]}"

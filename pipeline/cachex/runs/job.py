@@ -5,139 +5,139 @@ import functools
 import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from pipeline.batch import Job, Layout, Numbers, Options, Rows, Run
-from pipeline.batch.backends.workers import usable_cpus
-from pipeline.cachex.agents.specs import BuiltIn, Entrant, Outside, Spec, Unavailable, check_limit, enter, parse_specs
-from pipeline.cachex.board.rules import SIZES
+from pipeline.cachex.agents.specs import BuiltIn, Entrant, Spec
+from pipeline.cachex.board.rules import COLOURS
+from pipeline.cachex.intake.lineup import Lineup, gather
 from pipeline.cachex.play.match import play_game
-from pipeline.cachex.results.sprt import Sprt, check_hypotheses
-from pipeline.cachex.runs.fixtures import MAX_AGENTS, STRIDE, Fixtures, first_number, fixtures
-from pipeline.cachex.runs.table import RESULTS, SCHEMA, codes
+from pipeline.cachex.results.sprt import Sprt
+from pipeline.cachex.runs import swiss
+from pipeline.cachex.runs.fixtures import Fixtures, block_for, first_number, fixtures
+from pipeline.cachex.runs.pairings import points_of
+from pipeline.cachex.runs.settings import TournamentSettings
+from pipeline.cachex.runs.table import FORCED_SCHEMA, RESULTS, SCHEMA, codes
 from pipeline.errors import InputError
 
-# Raise this with any change to the schedule, the seeds or the way that outside agents are hosted.
+# Raise this with any change to the fixtures or the seeds.
 PLAY_SIGNATURE = 1
 
-MAX_OPENING = 4  # no game can be won sooner than turn 5
 _KERNEL_SECONDS, _KERNEL_GAMES = 0.1, 1 << 14
+_OUTSIDE_WEIGHT = 16  # a row with an outside agent's output is about so many times the size of one without
+_INTERPRETER_MB, _UNLIMITED_MB = 150, 1000
 
 
-@dataclass(frozen=True)
-class TournamentSettings:
-    sizes: tuple[int, ...] = (8,)
-    games: int = 100  # for each pairing and size; an odd number is rounded up
-    seconds: float | None = None  # None is n * n, and 0 is no limit
-    megabytes: float = 100.0
-    opening: int = 2
-    gauntlet: bool = False
-    sprt: tuple[float, float] | None = None
+def lineup_for(specs: Sequence[Spec], settings: TournamentSettings) -> Lineup:
+    settings.check_field(specs)
+    return Lineup(specs, *settings.limits(max(settings.sizes)))
 
-    def __post_init__(self) -> None:
-        if not self.sizes or any(n not in SIZES for n in self.sizes):
-            raise InputError(f"--size must be from {SIZES[0]} to {SIZES[-1]}")
-        object.__setattr__(self, "sizes", tuple(sorted(set(self.sizes))))
-        most = STRIDE // len(self.sizes) // 2 * 2
-        if not 1 <= self.games <= most:
-            raise InputError(f"--games must be from 1 to {most:,}, not {self.games}")
-        object.__setattr__(self, "games", self.games + self.games % 2)
-        check_limit(self.seconds or 0, "--time")
-        check_limit(self.megabytes, "--space")
-        if not 0 <= self.opening <= MAX_OPENING:
-            raise InputError(f"--opening must be from 0 to {MAX_OPENING}, not {self.opening}")
-        if self.sprt:
-            check_hypotheses(*self.sprt)
 
-    def limits(self, n: int) -> tuple[float, float]:
-        return n * n if self.seconds is None else self.seconds, self.megabytes
+def can_play(lineup: Lineup, settings: TournamentSettings) -> bool:
+    """A format cannot do without its panel, or the agent that runs the gauntlet."""
+    needed = [lineup.specs[0].name] if settings.gauntlet else lineup.panel
+    return len(lineup.entrants) > max(len(lineup.panel), 1) and not any(name in lineup.absent for name in needed)
 
 
 class Tournament(Job):
-    """Agents that cannot be imported are left out, and listed in `absent` with the reason."""
+    """Agents that cannot be imported are left out, and listed in `absent` with the reason.
+
+    An agent's place in `places` fixes its games' numbers. A place is empty if only the stored run has its agent.
+    """
 
     game = "cachex"
     layout = Layout("games", SCHEMA, block=1 << 16)
 
-    def __init__(self, agents: Sequence[str], settings: TournamentSettings | None = None, seed: int = 0) -> None:
+    def __init__(
+        self, agents: Sequence[str] | Lineup, settings: TournamentSettings | None = None, seed: int = 0
+    ) -> None:
         self.rules, self.seed = settings or TournamentSettings(), seed
-        if not 2 <= len(agents) <= MAX_AGENTS:
-            raise InputError(f"a tournament takes from 2 to {MAX_AGENTS} agents, not {len(agents)}")
-        if self.rules.sprt and len(agents) != 2:
-            raise InputError(f"--sprt compares two agents, not {len(agents)}")
-        specs = parse_specs(agents)
-        if any(spec.target == "human" for spec in specs):
-            raise InputError("human plays only in `hexdive referee`")
-        self.absent: dict[str, str] = {}
-        with ThreadPoolExecutor(usable_cpus()) as pool:
-            found = list(pool.map(self._examine, specs, [self._enter(spec) for spec in specs]))
-        self.absent = {spec.name: self.absent[spec.name] for spec in specs if spec.name in self.absent}
-        self.entrants = [entrant for entrant in found if entrant]
-        self.first = specs[0].name
-        if len(self.entrants) < 2 or (self.rules.gauntlet and self.first in self.absent):
+        self.lineup = lineup = agents if isinstance(agents, Lineup) else lineup_for(gather(agents), self.rules)
+        self.absent, self.absences, self.entrants = lineup.absent, lineup.absences, lineup.entrants
+        if not can_play(lineup, self.rules):
             raise InputError("\n".join(["there is no game to play:", *self.absences()]))
-        self.isolate = any(isinstance(entrant, Outside) for entrant in self.entrants)
-
-    def _enter(self, spec: Spec) -> Entrant | None:
-        try:
-            return enter(spec)
-        except Unavailable as error:
-            if spec.target.isdecimal():
-                raise InputError(f"{spec.target} is no agent; for several sizes, write --size 8 --size 9") from None
-            self.absent[spec.name] = str(error)
-            return None
-
-    def _examine(self, spec: Spec, entrant: Entrant | None) -> Entrant | None:
-        try:
-            if isinstance(entrant, Outside):
-                entrant.examine(*self.rules.limits(max(self.rules.sizes)))
-        except Unavailable as error:
-            self.absent[spec.name] = str(error)
-            return None
-        return entrant
-
-    def absences(self) -> list[str]:
-        return [
-            f"{name} cannot be imported:" + (" " if "\n" not in why else "\n") + why
-            for name, why in self.absent.items()
-        ]
+        if self.rules.anchor and (name := self.rules.anchor[0]) in self.absent:
+            raise InputError(f"--anchor names {name}, which cannot be imported: {self.absent[name]}")
+        self.first = next(spec.name for spec in lineup.specs if not spec.panel)
+        self.places: list[Entrant | None] = list(self.entrants)
+        self.rounds: list[swiss.Round] = []
+        self._identities = [entrant.identity for entrant in self.entrants]
+        self.isolate = not all(isinstance(entrant, BuiltIn) for entrant in self.entrants)
+        self.memory_mb += self.isolate * 2 * int(_INTERPRETER_MB + (self.rules.megabytes or _UNLIMITED_MB))
+        games = self.undrawn_games() or self.rules.meeting * sum(1 for _ in self._pairings())
+        block = block_for(len(self.places), games, _OUTSIDE_WEIGHT if self.isolate else 1)
+        self.layout = Layout("games", FORCED_SCHEMA if self.rules.force_openings else SCHEMA, block=block)
 
     def join(self, options: Options) -> None:
-        """Put the agents in the order of the run in `--out`, so that one which has been mended joins at the end."""
+        """Give the agents their places in the run in `--out`. A new one, or one that has been mended, goes last."""
         with contextlib.suppress(InputError):  # reported when the folder is opened
-            names = [agent["name"] for agent in Run(options.out).growing.get("agents", [])] if options.out else []
-            self.entrants.sort(key=lambda entrant: names.index(entrant.name) if entrant.name in names else len(names))
+            stored = Run(options.out).growing if options.out else {}
+            own = {entrant.name: entrant for entrant in self.entrants}
+            agents = {agent["name"]: agent for agent in stored.get("agents", [])}
+            agents |= {name: entrant.identity for name, entrant in own.items()}
+            self.places, self._identities = [own.get(name) for name in agents], list(agents.values())
+            self.rounds = list(stored.get("rounds", self.rounds))
+
+    def withdraw(self, names: Sequence[str]) -> None:
+        self._identities = [
+            {"name": agent["name"], "withdrawn": True} if agent["name"] in names else agent
+            for agent in self._identities
+        ]
 
     def identity(self) -> dict[str, Any]:
         rules = self.rules
+        later = {"panel": bool(self.lineup.panel), "swiss": rules.swiss and {"games": rules.games}}
+        later["force_openings"] = rules.force_openings
         return {
             "sizes": list(rules.sizes),
             "time": "n*n" if rules.seconds is None else float(rules.seconds),
             "space": float(rules.megabytes),
             "opening": rules.opening,
             "signature": PLAY_SIGNATURE,
+            **{key: value for key, value in later.items() if value},  # a run without them is as it always was
         }
 
     def growing(self) -> dict[str, list[Any]]:
-        return {"agents": [entrant.identity for entrant in self.entrants]}
+        return {"agents": self._identities} | ({"rounds": self.rounds} if self.rules.swiss else {})
 
     def settings(self) -> dict[str, Any]:
-        test = self.rules.sprt and {"elo0": self.rules.sprt[0], "elo1": self.rules.sprt[1], "agent": self.first}
-        return {"absent": self.absent, "sprt": test}
+        rules = self.rules
+        test = rules.sprt and {"elo0": rules.sprt[0], "elo1": rules.sprt[1], "agent": self.first}
+        anchor = {"anchor": {"agent": rules.anchor[0], "elo": rules.anchor[1]}} if rules.anchor else {}
+        return {"absent": self.absent, "notes": self.lineup.notes(), "sprt": test, **anchor}
 
     def wanted(self) -> Numbers:
-        names, count = [entrant.name for entrant in self.entrants], self.rules.games * len(self.rules.sizes)
-        starts = [
-            first_number(one, other)
-            for one, other in itertools.combinations(range(len(names)), 2)
-            if not self.rules.gauntlet or self.first in (names[one], names[other])
-        ]
+        count = self.rules.meeting
+        if self.rules.swiss:
+            starts = swiss.first_numbers(self.rounds, self._playing().keys(), count)
+        else:
+            starts = (first_number(*pairing) for pairing in self._pairings())
         return Numbers((start, start + count) for start in starts)
+
+    def _playing(self) -> dict[int, Entrant]:
+        return {place: entrant for place, entrant in enumerate(self.places) if entrant}
+
+    def _pairings(self) -> Iterator[tuple[int, int]]:
+        playing, fixed = self._playing(), [self.first] if self.rules.gauntlet else self.lineup.panel
+        if not fixed:
+            return itertools.combinations(playing, 2)
+        few = [place for place, entrant in playing.items() if entrant.name in fixed]
+        return itertools.product(few, [place for place in playing if place not in few])
+
+    def undrawn_games(self) -> int:
+        """The games of the Swiss rounds that are still to be drawn."""
+        return max((self.rules.swiss or 0) - len(self.rounds), 0) * (len(self.entrants) // 2) * self.rules.meeting
+
+    def draw_round(self, run: Run | None) -> None:
+        """Add a Swiss round, given the run with all earlier ones played."""
+        points = points_of(run) if run else np.zeros(len(self.places))
+        entered = {place for place, agent in enumerate(self._identities) if not agent.get("withdrawn")}
+        for _, place in swiss.byes(self.rounds, entered):
+            points[place] += self.rules.meeting
+        self.rounds.append(swiss.draw({place: points[place] for place in self._playing()}, self.rounds, self.seed or 0))
 
     def stopper(self) -> Callable[[pa.Table], int | None] | None:
         return Sprt(*self.rules.sprt, self.first).add if self.rules.sprt else None
@@ -149,7 +149,7 @@ class Tournament(Job):
         built_in = [entrant for entrant in self.entrants if isinstance(entrant, BuiltIn)]
         for entrant in built_in:
             entrant.agent().prepare()
-        if len(built_in) > 1:
+        if len(built_in) > 1 or self.rules.force_openings:
             from pipeline.cachex.agents.simple import Random
             from pipeline.cachex.play import inkernel
 
@@ -157,52 +157,64 @@ class Tournament(Job):
             inkernel.play_games(fixtures(np.arange(1), [3], 0), np.array([Random({}).style] * 2), 0)
 
     def play(self, numbers: np.ndarray) -> Iterator[Rows]:
-        for part in np.split(numbers, np.flatnonzero(np.diff(numbers // STRIDE)) + 1):
-            places = sorted(self._fixtures(part[:1]).seats[0])
-            pair = [entrant for place in places if isinstance(entrant := self.entrants[place], BuiltIn)]
-            opening, styles = 0, None
-            if len(pair) == 2:
-                from pipeline.cachex.play.inkernel import styles_of
-
-                opening, styles = self.rules.opening, styles_of([entrant.agent() for entrant in pair])
-            if styles is None:
-                yield from (self._play_one(part[i : i + 1], opening) for i in range(len(part)))
+        seats = self._fixtures(numbers).seats
+        styles = self._styles(np.unique(seats).tolist())
+        in_kernel = np.isin(seats[:, 0], list(styles)) & np.isin(seats[:, 1], list(styles))
+        for part in np.split(np.arange(len(numbers)), np.flatnonzero(np.diff(in_kernel)) + 1):
+            if in_kernel[part[0]]:
+                yield from self._play_many(numbers[part], styles)
             else:
-                yield from self._play_many(part, styles, opening)
+                yield from (self._play_one(numbers[i : i + 1]) for i in part)
+
+    def _styles(self, places: list[int]) -> dict[int, np.ndarray]:
+        """For those of these agents that can play inside the kernel, in order."""
+        built_in = {place: entrant for place in places if isinstance(entrant := self.places[place], BuiltIn)}
+        if len(built_in) < 2:
+            return {}
+        from pipeline.cachex.play.inkernel import styles_of
+
+        styles = {place: styles_of([entrant.agent()]) for place, entrant in built_in.items()}
+        return {place: style[0] for place, style in styles.items() if style is not None}
 
     def _fixtures(self, numbers: np.ndarray) -> Fixtures:
         return fixtures(numbers, self.rules.sizes, self.seed or 0)
 
-    def _play_one(self, number: np.ndarray, opening: int) -> Rows:
-        games = self._fixtures(number)
-        n, seeds, actions = int(games.sizes[0]), games.seeds[0].tolist(), []
+    def _play_one(self, number: np.ndarray) -> Rows:
+        games, playing = self._fixtures(number), self._playing()
+        n, seeds, pair = int(games.sizes[0]), games.seeds[0].tolist(), [playing[place] for place in games.seats[0]]
+        outside = {
+            colour: each.name for colour, each in zip(COLOURS, pair, strict=True) if not isinstance(each, BuiltIn)
+        }
+        opening, actions = self.rules.opening if self.rules.force_openings or not outside else 0, []
         if opening:
             from pipeline.cachex.play.inkernel import random_opening
 
             actions = random_opening(n, opening, seeds[2])
-        red, blue = (
-            functools.partial(self.entrants[place].seat, seed, *self.rules.limits(n))
-            for place, seed in zip(games.seats[0], seeds, strict=False)
-        )
+        red, blue = (functools.partial(pair[i].seat, seeds[i], *self.rules.limits(n)) for i in range(2))
         row = play_game(red, blue, n, actions)
-        played = {name: pa.array([value], SCHEMA.field(name).type) for name, value in row.items()}
+        # The opening may be what broke an outside agent, so such a forfeit stands only if it also comes without one.
+        if opening and (culprit := _broken_side(row)) in outside:
+            forced, row, opening = row, play_game(red, blue, n, []), 0
+            if _broken_side(row) != culprit:
+                row |= {"refused_by": outside[culprit], "refusal": forced["message"]}
+        played = {name: pa.array([value], FORCED_SCHEMA.field(name).type) for name, value in row.items()}
         return self._rows(number, games, opening, played)
 
-    def _play_many(self, numbers: np.ndarray, styles: np.ndarray, opening: int) -> Iterator[Rows]:
+    def _play_many(self, numbers: np.ndarray, styles: dict[int, np.ndarray]) -> Iterator[Rows]:
         from pipeline.cachex.play.inkernel import play_games
 
-        count = 2
+        count, places, table = 2, np.array(list(styles)), np.array(list(styles.values()))
         while len(numbers):
             part, numbers, started = numbers[:count], numbers[count:], time.monotonic()
             games = self._fixtures(part)
-            later = (games.seats == games.seats.max()).astype(np.int64)  # places in `styles`
-            played = play_games(Fixtures(games.sizes, later, games.seeds), styles, opening)
+            seated = Fixtures(games.sizes, places.searchsorted(games.seats), games.seeds)
+            played = play_games(seated, table, self.rules.opening)
             pace = len(part) / max(time.monotonic() - started, 1e-6)
             count = max(1, min(int(pace * _KERNEL_SECONDS), 16 * count, _KERNEL_GAMES))
-            yield self._rows(part, games, opening, played)
+            yield self._rows(part, games, self.rules.opening, played)
 
     def _rows(self, numbers: np.ndarray, games: Fixtures, opening: int, played: dict[str, Any]) -> Rows:
-        names = pa.array([entrant.name for entrant in self.entrants])
+        names = pa.array([agent["name"] for agent in self._identities])
         columns = {
             "game": numbers,
             "seed": np.full(len(numbers), self.seed),
@@ -212,7 +224,14 @@ class Tournament(Job):
             "opening": np.full(len(numbers), opening),
             **played,
         }
-        return Rows({field.name: columns.get(field.name, pa.nulls(len(numbers), field.type)) for field in SCHEMA})
+        return Rows(
+            {each.name: columns.get(each.name, pa.nulls(len(numbers), each.type)) for each in self.layout.schema}
+        )
+
+
+def _broken_side(row: dict[str, Any]) -> str:
+    """The colour that crashed or broke the rules, if either did."""
+    return COLOURS[row["result"] == "red"] if row["reason"] in ("illegal", "crash") else ""
 
 
 class _Score:

@@ -1,7 +1,12 @@
 """Finding agents' games in a stored run."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from pipeline.batch import Numbers, Run
 from pipeline.cachex.runs.fixtures import STRIDE, first_number
+from pipeline.cachex.runs.table import RESULTS, codes
 from pipeline.errors import InputError
 
 
@@ -16,7 +21,23 @@ def games_of(run: Run, agent: str, opponent: str | None = None) -> Numbers:
     for name in (agent, opponent):
         if name is not None and name not in names:
             raise InputError(f"has no agent named {name}", run.path)
-    place = names.index(agent)
-    others = range(len(names)) if opponent is None else [names.index(opponent)]
-    starts = (first_number(place, other) for other in others if other != place)
-    return run.done & Numbers((start, start + STRIDE) for start in starts)
+    if opponent is None:
+        return run.done & numbers_of([names.index(agent)], len(names))
+    start = first_number(names.index(agent), names.index(opponent))
+    return run.done & Numbers.span(start, start + STRIDE * (agent != opponent))
+
+
+def numbers_of(places: Sequence[int], agents: int) -> Numbers:
+    """Every number that a game of these agents could have."""
+    starts = (first_number(place, other) for place in places for other in range(agents) if other != place)
+    return Numbers((start, start + STRIDE) for start in starts)
+
+
+def points_of(run: Run) -> np.ndarray:
+    """Each place's points so far."""
+    names, points = names_of(run), np.zeros(len(run.growing["agents"]))
+    for rows in run.batches(["red", "blue", "result"]):
+        reds = np.array([1, 0, 0.5])[codes(rows, "result", RESULTS)]
+        np.add.at(points, codes(rows, "red", names), reds)
+        np.add.at(points, codes(rows, "blue", names), 1 - reds)
+    return points

@@ -176,4 +176,4 @@ def to_text(record: Record) -> str:
 def view(record: Record, analyse: bool) -> "Replay":
     from pipeline.cachex.report import viewer
 
-    return viewer.view(record)
+    return viewer.view(record, analyse)

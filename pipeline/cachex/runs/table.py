@@ -33,6 +33,9 @@ SCHEMA = pa.schema(
     ]
 )
 
+# A run with --force-openings also says who could not take a game's opening, and how that showed.
+FORCED_SCHEMA = pa.schema([*SCHEMA, ("refused_by", pa.string()), ("refusal", pa.string())])
+
 _TURN_KEYS = scramble(np.arange(1, MAX_TURNS + 1, dtype=np.uint64)) | np.uint64(1)
 _ROWS_AT_ONCE = 2048
 

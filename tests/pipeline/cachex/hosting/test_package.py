@@ -43,7 +43,7 @@ def test_content_has_a_limit(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("target", "said"), [("nobody", "no such file"), (".", "inside it: bot, rival"), ("bot/book.bin", "a .py file")]
+    ("target", "said"), [("nobody", "no such file"), (".", "no __init__.py"), ("bot/book.bin", "a .py file")]
 )
 def test_what_is_no_agent(target, said):
     with pytest.raises(InputError, match=said):

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import textwrap
 import time
+import types
 from pathlib import Path
 
 import psutil
@@ -16,7 +17,7 @@ import pytest
 
 from pipeline.cachex import hosting
 from pipeline.cachex.agents.specs import Unavailable, enter, parse_specs
-from pipeline.cachex.hosting import process
+from pipeline.cachex.hosting import family, process
 from pipeline.cachex.play.match import play_game
 
 # It fills its own column, so Red wins on turn 2n - 1.
@@ -184,10 +185,12 @@ def test_referee_is_the_agents_own_copy_or_else_ours():
         board.place("red", (0, 1))
         board.swap()
         board.place("blue", (0, 1)), board.place("red", (0, 0))
-        print(len(board.connected_coords((1, 0))), sorted(board.place("red", (1, 1))), board[1, 0], COLOURS)
+        chain, taken = board.connected_coords((1, 0)), sorted(board.place("red", (1, 1)))
+        print(len(chain), [(int(r), int(q)) for r, q in taken], board[1, 0], COLOURS)
+        print({type(x).__name__ for cell in (*taken, *board._coord_neighbours((0, 0)), min(chain)) for x in cell})
     """
     row = play_source(top=imports, init=textwrap.dedent(capture))
-    assert row["red_output"] == "2 [(0, 1), (1, 0)] None ('red', 'blue')\n"
+    assert row["red_output"] == "2 [(0, 1), (1, 0)] None ('red', 'blue')\n{'int32'}\n"
     write("referee/board.py", "Board = 'their own'")
     assert play_source(top="from referee.board import Board", init="print(Board)")["red_output"] == "their own\n"
 
@@ -231,6 +234,23 @@ def test_a_mistake_loses_that_game(parts, reason, said, monkeypatch):
     assert row["message"].encode()
 
 
+@pytest.mark.parametrize(
+    ("action", "said"),
+    [
+        ("time.sleep(20)", "slept"),
+        ("for _ in range(400): time.sleep(0.05)", "slept"),
+        ("while True: pass", "of CPU time"),
+    ],
+)
+def test_a_sleeper_is_found_where_every_process_seems_to_run(action, said, monkeypatch):
+    """As on macOS, which has no /proc either."""
+    monkeypatch.setattr(family, "sys", types.SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
+    monkeypatch.setattr(process, "LEAST_IDLE_SECONDS", 0.1)
+    row = play_source(action=action, seconds=0.4)
+    assert (row["result"], row["reason"]) == ("blue", "time") and said in row["message"]
+
+
 def test_an_agent_that_gets_almost_no_cpu_does_not_lose_on_time(monkeypatch):
     if not hasattr(os, "sched_setaffinity"):
         pytest.skip("needs CPU affinity")
@@ -267,7 +287,10 @@ def test_a_looping_agent_dies_with_a_killed_referee():
 @pytest.mark.parametrize(
     ("source", "said"),
     [
-        ("import no_such_library", "No module named 'no_such_library'"),
+        ("import no_such_library", "No module named 'no_such_library': if it is a library, install it, or give"),
+        ("from numpy import Inf", r"it fails on NumPy 2.*'Inf'.*--python an interpreter with numpy<2$"),
+        ("import numpy as np\nnp.int", r"it fails on NumPy 2.*'int'.*numpy<2$"),
+        ("import numpy as np\nnp.NaN", r"it fails on NumPy 2.*np.NaN.*numpy<2$"),
         ("def broken(:", "SyntaxError"),
         ("", "has no attribute 'Player'"),
         ("import os; os._exit(4)", "status 4"),

@@ -11,8 +11,9 @@ import numpy as np
 _TOKEN_MAP_IN = {None: 0, "red": 1, "blue": 2}
 _TOKEN_MAP_OUT = dict(enumerate(_TOKEN_MAP_IN))
 _SWAP_PLAYER = {token: -token % 3 for token in _TOKEN_MAP_OUT}
-_STEPS = [(1, -1), (1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1)]
-_HEX_STEPS = np.array(_STEPS, "i,i")
+# As in the course's, every cell that comes from a step is a pair of numpy.int32, which no action may hold.
+_HEX_STEPS = np.array([(1, -1), (1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1)], "i,i")
+_STEPS = list(_HEX_STEPS)
 
 
 def _ADD(cell: Any, step: Any) -> tuple:
@@ -56,7 +57,7 @@ class Board:
         for cell in chain:
             near = self._coord_neighbours(cell)
             chain += [other for other in near if self._data[other] == self._data[cell] and other not in chain]
-        return chain
+        return list(set(chain))  # in the order that the course's set gives
 
     def _coord_neighbours(self, coord: tuple) -> list:
         return list(filter(self.inside_bounds, (_ADD(coord, step) for step in _STEPS)))

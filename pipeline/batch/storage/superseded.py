@@ -1,0 +1,48 @@
+"""Taking rows out of a run's main table, to be kept apart in its folder `superseded`."""
+
+import dataclasses
+import hashlib
+from typing import Any
+
+from pipeline.batch.numbers import Numbers
+from pipeline.batch.storage import atomic
+from pipeline.batch.storage import manifest as manifests
+from pipeline.batch.storage.manifest import Manifest
+from pipeline.batch.storage.run import Run
+from pipeline.batch.storage.store import Store, writing
+from pipeline.batch.storage.tables import column, select
+
+FOLDER = "superseded"
+
+
+def supersede(run: Run, numbers: Numbers, growing: dict[str, list[Any]]) -> None:
+    """Move these rows away, and only then store the lists under which they would be wrong.
+
+    After a kill at any step the run is the old one with some rows missing, and the same call finishes the move. No
+    other command may be playing the run.
+    """
+
+    def revised(stored: Manifest | None) -> Manifest:
+        stored = stored or run.manifest
+        return dataclasses.replace(stored, growing=stored.growing | growing, wanted=stored.wanted - numbers)
+
+    with writing(run.path):
+        store = Store(run)
+        if numbers:
+            store.settle(everyone=True)
+        for stem in run.main.stems(numbers):
+            store.mended(run.main, stem)
+            _move(run, stem, numbers)
+        manifests.update(run.path, revised)
+
+
+def _move(run: Run, stem: str, numbers: Numbers) -> None:
+    def rewrite(turn: atomic.Turn) -> None:
+        rows = run.main.read(stem)
+        if (leaving := numbers.holds(column(rows, run.layout.key))).any():
+            kept = run.main.encode([select(rows, leaving)])
+            # Named by its content, so that a second attempt doubles nothing.
+            turn.replace(run.path / FOLDER / f"{stem}-{hashlib.sha256(kept).hexdigest()[:12]}.parquet", kept)
+            turn.replace(run.main.path(stem), run.main.encode([select(rows, ~leaving)]))
+
+    atomic.in_turn(run.path, f"{run.layout.name}.{stem}", rewrite)

@@ -1,0 +1,77 @@
+"""How a command's agents differ from those of the run that it carries on, and `--update`."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any
+
+from pipeline.batch import Options, Run
+from pipeline.batch.storage.manifest import Manifest
+from pipeline.batch.storage.superseded import FOLDER, supersede
+from pipeline.cachex.agents.outside import Outside
+from pipeline.cachex.runs.job import Tournament
+from pipeline.cachex.runs.pairings import numbers_of
+from pipeline.errors import InputError
+from pipeline.terminal import messages, printable
+
+
+@dataclass
+class Changes:
+    changed: dict[str, str] = field(default_factory=dict)  # what differs, by name
+    gone: list[str] = field(default_factory=list)  # no longer named, or resubmitted and broken
+    returning: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        changed = [f"{name} has changed ({what})" for name, what in self.changed.items()]
+        return "; ".join([*changed, *(f"{name} is missing or cannot be imported" for name in self.gone)])
+
+
+def find_changes(job: Tournament, stored: Run) -> Changes:
+    """Raises if the run differs in more than its agents."""
+    if others := stored.manifest.differences(dataclasses.replace(Manifest.of(job, ""), growing={})):
+        raise InputError(f"holds another run: {'; '.join(others[:5])}. Choose another --out.", stored.path)
+    changes = Changes()
+    for then, entrant in zip(stored.growing["agents"], job.places, strict=False):
+        if then.get("withdrawn"):
+            changes.returning += [then["name"]] * bool(entrant)
+        elif entrant is None:
+            _require_new_content(job, then, stored)
+            changes.gone.append(then["name"])
+        elif keys := [key for key in then | entrant.identity if then.get(key) != entrant.identity.get(key)]:
+            changes.changed[then["name"]] = ", ".join(keys)
+    return changes
+
+
+def _require_new_content(job: Tournament, then: dict[str, Any], stored: Run) -> None:
+    """An agent that has played and now fails with the same files is not to blame, and must not lose its games."""
+    found = job.lineup.found.get(name := then["name"])
+    if isinstance(found, Outside) and found.submission.content == then.get("content"):
+        cause = f"{name} has played in this run, and its files are the same, but now it cannot be imported"
+        raise InputError(f"{cause}:\n{job.absent[name]}", stored.path)
+
+
+def take_in(job: Tournament, stored: Run, update: bool, options: Options) -> None:
+    """Bring the stored run into line with the job's agents, or refuse."""
+    changes, agents = find_changes(job, stored), stored.growing["agents"]
+    how = "It plays a changed agent's games again and withdraws a missing agent, and keeps their old rows apart"
+    if (changes.changed or changes.gone) and not update:
+        if changes.changed or not _is_an_earlier_command(job, agents):
+            raise InputError(
+                f"holds other agents: {changes}. Choose another --out, or add --update.\n{how}.", stored.path
+            )
+        messages.print(printable(f"warning: {changes}. Earlier games still count; --update would withdraw them."))
+        changes.gone = []
+    leaving = [*changes.changed, *changes.gone]
+    if leaving and options.shard:
+        raise InputError(f"{changes}. Run --update once without --shard, adding --stop-after 1s to play nothing.")
+    if leaving or changes.returning:
+        job.withdraw(changes.gone)
+        numbers = numbers_of([place for place, agent in enumerate(agents) if agent["name"] in leaving], len(agents))
+        supersede(stored, numbers, {"agents": job.growing()["agents"][: len(agents)]})
+    if leaving:
+        messages.print(printable(f"Updated: {changes}. The old games are in {stored.path / FOLDER}."))
+
+
+def _is_an_earlier_command(job: Tournament, agents: list[dict[str, Any]]) -> bool:
+    """Whether it names just the first of the run's agents, as it did before the others were added."""
+    last = max(place for place, entrant in enumerate(job.places) if entrant)
+    return all(entrant or agent.get("withdrawn") for entrant, agent in zip(job.places[:last], agents, strict=False))
