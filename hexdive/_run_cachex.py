@@ -1,11 +1,35 @@
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack, overload
 
 from hexdive._flags import Batch, Count, Location
 from hexdive._runs import Run
-from pipeline import values
 
 
+class _Flags(Batch, total=False):
+    size: Count | Sequence[Count] | None
+    games: Count | None
+    seed: Count | None
+    time: float | None
+    space: float
+    gauntlet: bool
+    sprt: tuple[float, float] | None
+    opening: Count | None
+    no_openings: bool
+    force_openings: bool
+    roster: Location | None
+    python: Location | None
+    panel: Location | Sequence[Location] | None
+    swiss: Count | None
+    anchor: str | None
+    update: bool
+
+
+@overload
+def run_cachex(agents: Sequence[Location] = (), *, dry_run: Literal[False] = False, **flags: Unpack[_Flags]) -> Run: ...
+@overload
+def run_cachex(
+    agents: Sequence[Location] = (), *, dry_run: Literal[True], **flags: Unpack[_Flags]
+) -> dict[str, Any]: ...
 def run_cachex(
     agents: Sequence[Location] = (),
     *,
@@ -27,7 +51,7 @@ def run_cachex(
     update: bool = False,
     dry_run: bool = False,
     **batch: Unpack[Batch],
-) -> Run | Any:
+) -> Run | dict[str, Any]:
     """Play a Cachex tournament, as `run-cachex` does. The same call again plays only what is missing.
 
     The keywords are the command's long flags. `batch` takes those that all batches share, such as `out` and `jobs`.
@@ -42,11 +66,11 @@ def run_cachex(
     >>> hexdive.run_cachex(["classic", "shallow"], panel=["random", "greedy"], games=20, dry_run=True)["games"]
     80
     """
-    flags = {name: value for name, value in locals().items() if name not in ("batch", "dry_run")}
+    flags = {name: value for name, value in locals().items() if name != "batch"}
     from pipeline.batch import Options
     from pipeline.cachex.runs.request import CachexRequest
 
     request = CachexRequest(**flags)
-    if values.truth(dry_run, "--dry-run"):
+    if request.dry_run:
         return request.preview(Options.of(request.program, **batch))
     return Run(request.call(dict(batch)).path)

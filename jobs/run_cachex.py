@@ -76,7 +76,7 @@ def run_cachex(
 
     Outside agents run with your rights. The limits contain mistakes; they are no sandbox against malice.
     """
-    flags = {name: value for name, value in locals().items() if name not in ("batch", "dry_run")}
+    flags = {name: value for name, value in locals().items() if name != "batch"}
     flags |= {"agents": agents or (), "size": size or None, "panel": panel or None}
     request = CachexRequest(**flags)
     if dry_run:

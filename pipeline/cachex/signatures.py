@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pipeline.signature import Signature
 
-# Runs record this in place of the hash of "tournament". Raise it when that changes, or the hosting of outside agents.
+# Runs record this in place of the hash of "tournament". Raise it when that changes.
 PLAY_SIGNATURE = 1
 
 

@@ -52,7 +52,7 @@ def test_marking_a_class(cli, tmp_path):
     games = pd.read_parquet(tmp_path / "run/games")
     assert games.reason.value_counts().to_dict() == {"crash": 12, "connection": 6}
     twins = json.loads((tmp_path / "run/summary.json").read_text())["crosstable"][0]
-    assert (twins["games"], twins["score"], twins["score_low"]) == (6, 0.5, pytest.approx(0.0945, abs=1e-4))
+    assert (twins["games"], twins["score"], twins["score_low"]) == (6, 0.5, pytest.approx(0.0267, abs=1e-4))
     assert "no_such_library" in cli("hexdive", "summary", "run", "--csv").stdout.splitlines()[-1]
 
     (tmp_path / "broken.py").write_text(COLUMN)

@@ -7,11 +7,9 @@ import numpy as np
 
 from kernels.cachex import agents, features, rules
 from pipeline.cachex.agents.agent import Agent, whole_option
+from pipeline.cachex.signatures import PLAY_SIGNATURE
 from pipeline.errors import InputError
 from pipeline.textfile import MEGABYTE, parse_json, read_text
-
-# Raise this with any change to how these agents or the openings play; a test pins it to recorded games.
-PLAY_SIGNATURE = 1
 
 MAX_WEIGHT = 1e6
 _FASTEST = 10**8  # positions a second that no core reaches, so a search cut off there has lost on time anyway

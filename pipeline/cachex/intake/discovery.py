@@ -17,8 +17,6 @@ _TEST_FILE = re.compile(r"(tests?(_.*)?|.*_test(s|ing)?|conftest)\.py", re.IGNOR
 _LISTED = 12
 _MAX_SOURCE = 4 * MEGABYTE
 
-warnings.filterwarnings("ignore", module="<submission>")  # such as a bad escape in a student's string
-
 
 @dataclass(frozen=True)
 class Choice:
@@ -131,7 +129,8 @@ def _read(file: Path) -> bytes:
 
 def _parsed(source: bytes) -> ast.Module | None:
     try:
-        return ast.parse(source, "<submission>")
+        with warnings.catch_warnings(action="ignore"):  # such as one for a bad escape in a student's string
+            return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

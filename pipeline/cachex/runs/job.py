@@ -21,10 +21,8 @@ from pipeline.cachex.runs.fixtures import Fixtures, block_for, first_number, fix
 from pipeline.cachex.runs.pairings import points_of
 from pipeline.cachex.runs.settings import TournamentSettings
 from pipeline.cachex.runs.table import FORCED_SCHEMA, RESULTS, SCHEMA, codes
+from pipeline.cachex.signatures import PLAY_SIGNATURE
 from pipeline.errors import InputError
-
-# Raise this with any change to the fixtures or the seeds.
-PLAY_SIGNATURE = 1
 
 _KERNEL_SECONDS, _KERNEL_GAMES = 0.1, 1 << 14
 _OUTSIDE_WEIGHT = 16  # a row with an outside agent's output is about so many times the size of one without

@@ -39,6 +39,7 @@ class CachexRequest(Request):
     swiss: int | None = None
     anchor: str | None = None
     update: bool = False
+    dry_run: bool = False  # the caller then asks for `preview`
 
     program = ("run-cachex",)
 

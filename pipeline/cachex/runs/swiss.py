@@ -31,8 +31,8 @@ def first_numbers(rounds: Sequence[Round], playing: Collection[int], games: int)
 def byes(rounds: Sequence[Round], entered: Collection[int]) -> Iterator[tuple[int, int]]:
     """Each bye's round, from 1, and agent. To be drawn against one that was later withdrawn is a bye too."""
     for number, drawn in enumerate(rounds, 1):
-        for side in (*drawn["pairs"], [drawn["bye"]]):
-            if len(left := [agent for agent in side if agent is not None and agent in entered]) == 1:
+        for side in [*drawn["pairs"], [] if drawn["bye"] is None else [drawn["bye"]]]:
+            if len(left := [agent for agent in side if agent in entered]) == 1:
                 yield number, left[0]
 
 
@@ -47,14 +47,19 @@ def draw(points: dict[int, float], rounds: Sequence[Round], seed: int) -> Round:
     def meetings_of(one: int, other: int) -> int:
         return met[frozenset((order[one - 1], order[other - 1]))]
 
-    # Vertex k is the agent of rank k. Vertex 0 is the bye, which takes the lowest of those that have had the fewest.
-    ranks, fewest = range(1, len(order) + 1), min(rested[agent] for agent in order)
-    may_rest = [rank for rank in reversed(ranks) if rested[order[rank - 1]] == fewest] if len(order) % 2 else []
-    choices = [may_rest]
-    for rank in ranks:
-        unmet = [other for other in ranks if other != rank and not meetings_of(rank, other)]
-        choices.append(sorted(unmet, key=lambda other: abs(other - rank)) + [0] * (rank in may_rest))
-    mate = largest_matching(choices)
+    # Vertex k is the agent of rank k. Vertex 0 is the bye, which takes the lowest of those that have had the fewest,
+    # and goes to one that has had more only if that avoids a repeat.
+    ranks = range(1, len(order) + 1)
+    unmet = [[other for other in ranks if other != rank and not meetings_of(rank, other)] for rank in ranks]
+    nearest = [sorted(others, key=lambda other: abs(other - rank)) for rank, others in enumerate(unmet, 1)]
+    by_claim = sorted(ranks, key=lambda rank: (rested[order[rank - 1]], -rank)) if len(order) % 2 else []
+    fewest = [rank for rank in by_claim if rested[order[rank - 1]] == rested[order[by_claim[0] - 1]]]
+    for may_rest in (fewest, by_claim):
+        mate = largest_matching(
+            [may_rest, *(others + [0] * (rank in may_rest) for rank, others in enumerate(nearest, 1))]
+        )
+        if FREE not in mate[1:]:
+            break
 
     pairs = [(rank, mate[rank]) for rank in ranks if mate[rank] > rank]
     left = [rank for rank in ranks if mate[rank] == FREE]

@@ -5,7 +5,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-# It takes the first free cell of its own line, or else of the board.
+# It takes the first cell that was never played, going along its own lines. It knows nothing of captures.
 PLAYER = """
 {top}
 class Player:

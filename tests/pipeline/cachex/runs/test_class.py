@@ -113,10 +113,10 @@ def test_forced_openings_vary_deterministic_agents_and_blame_no_one(capsys):
     Path("thief.py").write_text(player(action=steals))
     play(["bot", "bot"], opening=2, out="plain")
     assert "--force-openings" in capsys.readouterr().err
-    forced = play(["bot", "bot"], games=6, size=6, force_openings=True)
-    assert forced.summary()["distinct_games"] == 6 and set(forced.table().opening) == {2}
+    forced = play(["bot", "bot"], games=4, size=10, force_openings=True)
+    assert forced.summary()["distinct_games"] == 4 and set(forced.table().opening) == {2}
 
-    run = play(["bot", "thief"], size=6, force_openings=True, out="thief")
+    run = play(["bot", "thief"], size=10, force_openings=True, out="thief")
     assert run.table().opening.tolist() == [0, 2] and not run.summary()["forfeits"] and not run.check()
     show(run.summary())
     assert "thief      1  illegal action ('STEAL',)" in capsys.readouterr().out
