@@ -23,7 +23,7 @@ from pipeline.errors import HexdiveError, InputError
 from pipeline.report.spelling import digits, percent
 from pipeline.statistics.estimates import Moments, Z, log_scores, median, share
 
-_ROUNDS = 10
+ROUNDS = 10
 _SEED = 20_000_001  # nothing was tuned on these games
 _PEER_GAMES_A_SECOND = (1000, 25, 0.25)  # roughly, by depth: only to size its rounds
 _HUNT_BUDGET_GAMES = 200_000
@@ -58,15 +58,18 @@ class Ours:
 
     def __init__(self, settings: DiveSettings) -> None:
         self._player, self.timing, self.scores = Player(settings, _SEED), Timing(), np.empty(0, np.int64)
+        self.moves = Timing()  # the same rounds, with moves in place of games
         self._player.prepare()
 
     def round(self, seconds: float) -> None:
         numbers = np.arange(len(self.scores), len(self.scores) + 20_000 * math.ceil(seconds))
         started = time.process_time()
-        scores = self._player.play(numbers, seconds=seconds).columns["score"]
+        columns = self._player.play(numbers, seconds=seconds).columns
         self.timing.seconds.append(time.process_time() - started)
-        self.timing.games.append(len(scores))
-        self.scores = np.append(self.scores, scores)
+        self.timing.games.append(len(columns["score"]))
+        self.moves.seconds.append(self.timing.seconds[-1])
+        self.moves.games.append(int(columns["moves"].sum() + columns["abandoned_moves"].sum()))
+        self.scores = np.append(self.scores, columns["score"])
 
     def strength(self) -> str:
         mean = with_interval(Moments.of(log_scores(self.scores)).estimate(math.exp), "{:,.0f}".format)
@@ -96,7 +99,7 @@ class Peer:
 def classic(peer: Path | None, seconds: float) -> Iterator[str]:
     for depth in range(3):
         rival = Peer(peer, depth) if peer else None
-        ours = _race({rules: DiveSettings.of("classic", rules, depth=depth) for rules in RULE_SETS}, rival, seconds)
+        ours = race({rules: DiveSettings.of("classic", rules, depth=depth) for rules in RULE_SETS}, rival, seconds)
         yield f"classic, {f'-d {depth}' if depth else 'default schedule'}:"
         yield from _speeds(ours, rival)
         yield f"  web takes {ours['diveai'].timing.times_faster(ours['web'].timing)} times as long as diveai"
@@ -106,7 +109,7 @@ def classic(peer: Path | None, seconds: float) -> Iterator[str]:
 def learned(peer: Path | None, seconds: float) -> Iterator[str]:
     for schedule, depth, length in ((None, 1, 4 * seconds), ("0", 0, seconds)):
         rival = Peer(peer, depth) if peer else None
-        ours = _race({rules: DiveSettings.of("learned", rules, schedule) for rules in RULE_SETS}, rival, length)
+        ours = race({rules: DiveSettings.of("learned", rules, schedule) for rules in RULE_SETS}, rival, length)
         yield f"learned, {'default schedule, beside -d 1' if depth else '--schedule 0, beside the default'}:"
         yield from _speeds(ours, rival)
         yield from (f"  {rules} scores: {each.strength()}" for rules, each in ours.items())
@@ -114,7 +117,7 @@ def learned(peer: Path | None, seconds: float) -> Iterator[str]:
 
 def hunt(peer: Path | None, seconds: float) -> Iterator[str]:
     rival = Peer(peer, 0) if peer else None
-    ours = _race({rules: DiveSettings.of("learned", rules, reset=True) for rules in RULE_SETS}, rival, 2 * seconds)
+    ours = race({rules: DiveSettings.of("learned", rules, reset=True) for rules in RULE_SETS}, rival, 2 * seconds)
     yield "learned, --reset:"
     if rival:
         yield f"  diveAI: {rival.timing}"
@@ -147,12 +150,12 @@ def command(peer: Path | None, seconds: float) -> Iterator[str]:
 PARTS = {"classic": classic, "learned": learned, "hunt": hunt, "command": command}
 
 
-def _race(settings: dict[str, DiveSettings], rival: Peer | None, seconds: float) -> dict[str, Ours]:
+def race(settings: dict[str, DiveSettings], rival: Peer | None, seconds: float) -> dict[str, Ours]:
     ours = {name: Ours(each) for name, each in settings.items()}
     racers: list[Ours | Peer] = [*ours.values(), *([rival] if rival else [])]
-    for _ in range(_ROUNDS):
+    for _ in range(ROUNDS):
         for racer in racers:
-            racer.round(seconds / _ROUNDS)
+            racer.round(seconds / ROUNDS)
     return ours
 
 

@@ -1,0 +1,81 @@
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from hexdive import InputError
+from hexdive.dive import Position, Record
+from hexdive.gym import DiveEnv, DiveVectorEnv
+from pipeline.dive.board.rules import RULE_SETS
+from pipeline.dive.players.player import Player
+from pipeline.dive.players.settings import DiveSettings
+
+
+def position_in(seen):
+    return Position(seen["board"], seen["seeds"][seen["seeds"] > 0], seen["score"][0])
+
+
+def records(rules, count):
+    games = Player(DiveSettings.of("random", rules), seed=7).play(np.arange(count), keep=lambda score: True)
+    return [Record(numbers, rules) for numbers in games.records.values()]
+
+
+def test_gymnasiums_checker_has_no_complaint():
+    with warnings.catch_warnings(action="error"):
+        check_env(gymnasium.make("hexdive/Dive-v0").unwrapped)
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_episodes_are_the_games_of_a_run_by_the_plain_rules(rules):
+    env = DiveEnv(rules)
+    for number, record in enumerate(records(rules, 3)):
+        seen, info = env.reset(seed=None if number else 7)
+        for position, direction in zip(record.positions, record.directions, strict=False):
+            assert position_in(seen) == position
+            assert np.flatnonzero(info["action_mask"]).tolist() == position.legal_moves()
+            for illegal in np.flatnonzero(~env.action_masks()):
+                seen, reward, ended, *_ = env.step(illegal)
+                assert (position_in(seen), reward, ended) == (position, 0, False)
+            seen, reward, ended, cut_off, info = env.step(direction)
+            assert reward == seen["score"][0] - position.score
+        assert (position_in(seen), ended, cut_off) == (record.last(), True, False)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+
+
+def test_the_vector_environment_plays_each_places_games_in_turn_under_gymnasiums_wrappers():
+    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(gymnasium.make_vec("hexdive/Dive-v0", num_envs=3))
+    assert isinstance(envs.unwrapped, DiveVectorEnv)
+    games = records("web", 18)
+    # One action is spent on each reset.
+    plans = [[move for game in games[place::3] for move in (*game.directions, 0)] for place in range(3)]
+    envs.reset(seed=7)
+    finished = [[], [], []]
+    for actions in zip(*plans, strict=False):
+        seen, _, ended, _, infos = envs.step(actions)
+        assert seen in envs.observation_space
+        for place in np.flatnonzero(ended):
+            last = position_in({name: array[place] for name, array in seen.items()})
+            assert (infos["episode"]["r"][place], infos["action_mask"][place].any()) == (last.score, False)
+            finished[place].append(last)
+    for place, lasts in enumerate(finished):
+        assert lasts[:3] == [game.last() for game in games[place::3][:3]]
+
+
+def test_a_game_past_a_limit_is_truncated_and_bad_input_is_refused():
+    env = DiveEnv(start=Position([2**53, 2**53, *[0] * 14]))
+    env.reset()
+    seen, _, ended, cut_off, _ = env.step("left")
+    assert (ended, cut_off, seen in env.observation_space) == (False, True, True)
+    envs = DiveVectorEnv(2)
+    envs.reset()
+    for call in (
+        lambda: envs.step([0, 4]),
+        lambda: envs.step([0]),
+        lambda: envs.step([0.5, 1]),
+        lambda: DiveEnv("2048"),
+    ):
+        with pytest.raises(InputError):
+            call()
