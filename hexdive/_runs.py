@@ -85,16 +85,17 @@ class Run:
         numbers = values.as_type(games, tuple[int, ...] | None, "a game")
         return all_moves(self._open(), numbers, values.truth(run_policy, "run_policy")).to_pandas()
 
-    def check(self) -> list[str]:
-        """The faults that `hexdive check` finds.
+    def check(self, *, jobs: Count | None = None) -> list[str]:
+        """The faults that `hexdive check` finds. A long check is shared among `jobs` workers, by default all CPUs.
 
         >>> hexdive.run_dive(ngames=50, seed=7, policy="classic").check()
         []
         """
+        from pipeline.batch import Options
         from pipeline.check import check
 
         faults: list[str] = []
-        check(self._open().path, faults.append)
+        check(self._open().path, faults.append, Options.of((), jobs=jobs))
         return faults
 
     def __repr__(self) -> str:

@@ -57,13 +57,19 @@ class Request:
         dashed = any(word.startswith("-") for word in arguments)
         return (*self.program, *flags, "--", *arguments) if dashed else (*self.program, *arguments, *flags)
 
-    def call(self, batch: dict[str, Any]) -> Run:
-        """Do all that the command does but print the summary. `batch` holds the values of the shared flags."""
+    def options(self, batch: dict[str, Any]) -> Options:
+        """From the values that a program gave for the shared flags."""
         shared = list(inspect.signature(Options.of).parameters)[1:]
         if unknown := [name for name in batch if name not in shared]:
             known = [*(field.name for field in dataclasses.fields(self)), *shared]
             raise InputError(f"{' '.join(self.program)} has no {unknown[0]}; it takes {', '.join(known)}")
-        options = dataclasses.replace(Options.of(self.program, **batch), command=self.command(batch))
+        options = Options.of(self.program, **batch)
+        address = {"scheduler": options.scheduler} if options.client else {}
+        return dataclasses.replace(options, command=self.command(batch | address))
+
+    def call(self, batch: dict[str, Any]) -> Run:
+        """Do all that the command does but print the summary."""
+        options = self.options(batch)
         try:
             run, _ = close(self.play(options), options)
         except Unfinished as failure:

@@ -74,7 +74,7 @@ def test_the_command_that_a_call_records_gives_the_same_run(call, cli):
         (lambda: hexdive.run_dive(ngames=2.5), "--ngames must be a whole number"),
         (lambda: hexdive.run_dive(ngames=True), "--ngames must be a whole number"),
         (lambda: hexdive.run_dive(ngames=float("nan")), "--ngames must be a whole number"),
-        (lambda: hexdive.run_dive(ngames=None), "--ngames must be a whole number"),
+        (lambda: hexdive.run_dive(depth=None), "--depth must be a whole number"),
         (lambda: hexdive.run_dive(reset="no"), "--reset must be True or False"),
         (lambda: hexdive.run_dive(rules=1), "--rules must be text"),
         (lambda: hexdive.run_dive(schedule=[1]), "--schedule"),
