@@ -31,7 +31,7 @@ def survey(store: Store, wanted: Numbers, limit: float, found: Callable[[pa.Tabl
         if best and len(rows):
             scores = column(rows, best.by)
             repairs.append(Numbers.of(keys[scores > run.manifest.keep_above]))
-            low = np.flatnonzero(scores <= best.above)
+            low = np.flatnonzero(scores <= run.manifest.keep_above)
             contenders.append(rows.select([layout.key, best.by]).take(low[top(scores[low], best.count)]))
     stored, lost = Numbers.union(done), Numbers.union(repairs)
     if best:

@@ -74,6 +74,7 @@ def test_a_lower_threshold_adds_records_and_a_higher_one_drops_none(play, out):
     for above in (995, 900, 999):
         play(Toy(400, above=above))
     assert_whole(out, 400, above=900)
+    assert pq.read_metadata(out / "replays/best.parquet").num_rows <= 10  # this file is rewritten whole, and often
 
 
 def test_a_growing_file_leaves_its_older_footer_true(play, out):

@@ -102,3 +102,18 @@ def test_merging_into_a_source_takes_loose_files_and_refuses_another_run(tmp_pat
     with pytest.raises(InputError, match="seed is 1 there and 2 here"):
         merge([a.path, other.path], tmp_path / "new")
     assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("thresholds", [(999, 900), (900, 999)])
+def test_a_record_that_two_thresholds_file_in_two_places_is_kept_once(tmp_path, thresholds):
+    a, b = (run_batch(Toy(above=above), Options(out=tmp_path / str(above), jobs=1)).path for above in thresholds)
+    assert_whole(merge([b], a).path, 100, above=900)
+
+
+def test_a_writer_that_has_not_heard_of_a_lower_threshold_doubles_no_record(tmp_path):
+    early = Store(open_run(tmp_path, Manifest.of(Toy(above=999), "")))
+    rows = Toy(above=999).rows(np.arange(100))
+    run_batch(Toy(above=900), Options(out=tmp_path, jobs=1))
+    early.put(conform(rows.main, GAMES), conform(rows.best, REPLAYS))
+    early.settle()
+    assert_whole(tmp_path, 100, above=900)
