@@ -27,6 +27,7 @@ from pipeline.batch.backends.workers import Worker, WorkerDied, Workers, usable_
 from pipeline.batch.job import Job
 from pipeline.batch.options import Options
 from pipeline.errors import HexdiveError, InputError
+from pipeline.games import GAMES
 from pipeline.terminal import messages, printable
 
 _CONNECT_SECONDS = 10
@@ -142,7 +143,9 @@ def _run_dask_worker(address: str) -> None:
 
 @functools.cache
 def _code_version() -> str:
-    sources = sorted(Path(kernels.__path__[0]).rglob("*.py"))
+    folder = Path(kernels.__path__[0])  # which Hugging Face's package of that name may share
+    own = [folder / f"{name}.py" for name in ("bits", "cache", "internals", "jit", "rng", "simd")]
+    sources = own + sorted(path for game in GAMES for path in (folder / game).rglob("*.py"))
     return f"{__version__} ({hashlib.sha256(b''.join(path.read_bytes() for path in sources)).hexdigest()[:8]})"
 
 
