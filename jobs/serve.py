@@ -45,7 +45,7 @@ def serve(
 ) -> None:
     """Prove Hex templates and positions by hand in the browser, and play against the strategies."""
     from pipeline.hex.board.names import side_named
-    from pipeline.hex.manual import catalogue
+    from pipeline.hex.manual.files import catalogue
     from pipeline.hex.manual.workbench import Workbench
     from pipeline.web import server
 

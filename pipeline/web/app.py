@@ -9,8 +9,8 @@ from werkzeug.exceptions import HTTPException
 
 from pipeline import textfile
 from pipeline.errors import InputError
-from pipeline.hex.manual import catalogue
-from pipeline.hex.manual.drawings import DELETED, DRAWN
+from pipeline.hex.manual.files import catalogue
+from pipeline.hex.manual.files.drawings import DELETED, DRAWN
 from pipeline.hex.manual.workbench import Workbench
 from pipeline.web import lists, view
 from pipeline.web.bodies import Json, field, node_of

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from pipeline import textfile
 from pipeline.errors import InputError
-from pipeline.hex.manual import progress, wording
-from pipeline.hex.manual.drawings import DELETED
-from pipeline.hex.manual.folder import stamp
+from pipeline.hex.manual import wording
+from pipeline.hex.manual.files import progress
+from pipeline.hex.manual.files.drawings import DELETED
+from pipeline.hex.manual.files.folder import stamp
 from pipeline.hex.manual.workbench import Workbench
 from pipeline.web.bodies import Json
 from pipeline.web.view import problem_id

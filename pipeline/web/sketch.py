@@ -6,8 +6,8 @@ from pipeline.hex.board import sources
 from pipeline.hex.board.diagram import Diagram, Side
 from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.board.names import side_named
-from pipeline.hex.manual.catalogue import titled
-from pipeline.hex.manual.folder import slug
+from pipeline.hex.manual.files.catalogue import titled
+from pipeline.hex.manual.files.folder import slug
 from pipeline.web.bodies import Json, cell_of, field
 from pipeline.web.picture import diagram_svg
 from pipeline.web.view import diagram_view

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from pipeline.hex.board.diagram import Diagram, Node
 from pipeline.hex.manual import wording
-from pipeline.hex.manual.folder import PROGRESS, SAVED
+from pipeline.hex.manual.files.folder import PROGRESS, SAVED
 from pipeline.hex.manual.game import Game
-from pipeline.hex.manual.goals import DIVISIONS, Goal
-from pipeline.hex.manual.position import Position
 from pipeline.hex.manual.problem import Problem
+from pipeline.hex.manual.tree.goals import DIVISIONS, Goal
+from pipeline.hex.manual.tree.position import Position
 from pipeline.hex.manual.workbench import Workbench
 from pipeline.hex.proofs.proof import SUFFIX, name_of
 from pipeline.web.bodies import Json

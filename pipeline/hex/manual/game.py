@@ -4,7 +4,7 @@ import contextlib
 
 from pipeline.hex.board.diagram import Cell, Diagram
 from pipeline.hex.checker import Checked
-from pipeline.hex.manual.prover import Refusal
+from pipeline.hex.manual.tree.prover import Refusal
 from pipeline.hex.proofs.strategy import Strategy
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.errors import InputError
-from pipeline.hex.manual import progress
-from pipeline.hex.manual.catalogue import Listing, tidy
-from pipeline.hex.manual.drawings import DELETED, DRAWN, Drawings
-from pipeline.hex.manual.folder import Folder
+from pipeline.hex.manual.files import progress
+from pipeline.hex.manual.files.catalogue import Listing, tidy
+from pipeline.hex.manual.files.drawings import DELETED, DRAWN, Drawings
+from pipeline.hex.manual.files.folder import Folder
 
 
 class Library:

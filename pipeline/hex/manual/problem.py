@@ -10,13 +10,13 @@ from pipeline.errors import HexdiveError, InputError
 from pipeline.hex import checker
 from pipeline.hex.board.diagram import Cell, Side
 from pipeline.hex.board.sources import parse_diagram
-from pipeline.hex.manual import progress
-from pipeline.hex.manual.catalogue import Listing
-from pipeline.hex.manual.folder import PROGRESS, SAVED, Folder, stamp
+from pipeline.hex.manual.files import progress
+from pipeline.hex.manual.files.catalogue import Listing
+from pipeline.hex.manual.files.folder import PROGRESS, SAVED, Folder, stamp
 from pipeline.hex.manual.game import Game
-from pipeline.hex.manual.goals import Goal
-from pipeline.hex.manual.position import Position
-from pipeline.hex.manual.prover import Prover, Refusal
+from pipeline.hex.manual.tree.goals import Goal
+from pipeline.hex.manual.tree.position import Position
+from pipeline.hex.manual.tree.prover import Prover, Refusal
 from pipeline.hex.proofs import proof
 
 _QUICK_STEPS = 300  # a proof of more steps is checked in the background

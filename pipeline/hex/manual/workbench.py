@@ -11,15 +11,16 @@ from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.hex.board.diagram import Cell, Node
-from pipeline.hex.manual import progress, wording
-from pipeline.hex.manual.background import Background
-from pipeline.hex.manual.catalogue import Listing
-from pipeline.hex.manual.folder import Folder, stamp
-from pipeline.hex.manual.goals import DIVISIONS, Goal
+from pipeline.hex.manual import wording
+from pipeline.hex.manual.files import progress
+from pipeline.hex.manual.files.catalogue import Listing
+from pipeline.hex.manual.files.folder import Folder, stamp
 from pipeline.hex.manual.library import Library
 from pipeline.hex.manual.problem import Problem
-from pipeline.hex.manual.prover import Refusal
-from pipeline.hex.manual.questions import Answer, Question
+from pipeline.hex.manual.search.background import Background
+from pipeline.hex.manual.search.questions import Answer, Question
+from pipeline.hex.manual.tree.goals import DIVISIONS, Goal
+from pipeline.hex.manual.tree.prover import Refusal
 
 # How many cells or terminals each action takes.
 ACTIONS = {"click": 1, "red": 1, "blue": 1, "split": 1, "link": 2} | dict.fromkeys(

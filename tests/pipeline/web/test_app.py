@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from pipeline.hex.board.sources import parse_diagram
-from pipeline.hex.manual import catalogue
+from pipeline.hex.manual.files import catalogue
 from pipeline.hex.manual.workbench import Workbench
 from pipeline.web.app import create_app
 from tests.pipeline.hex.manual.samples import BRIDGE, INNER, ZIGGURAT

@@ -2,7 +2,7 @@
 
 from pipeline.hex.board.sources import parse_diagram
 from pipeline.hex.checker import check_text
-from pipeline.hex.manual.prover import Prover
+from pipeline.hex.manual.tree.prover import Prover
 
 BRIDGE = """\
 ; Bridge

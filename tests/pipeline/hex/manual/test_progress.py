@@ -6,7 +6,7 @@ import pytest
 from pipeline import textfile
 from pipeline.errors import InputError
 from pipeline.hex.board.sources import parse_diagram
-from pipeline.hex.manual.progress import format_progress, parse_progress
+from pipeline.hex.manual.files.progress import format_progress, parse_progress
 from tests.pipeline.hex.manual.samples import INNER, checked, steps
 
 STORED = (Path(__file__).parent / "version-1.progress").read_text()

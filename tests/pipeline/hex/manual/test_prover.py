@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pipeline.hex.board.sources import parse_diagram
-from pipeline.hex.manual.prover import Prover, Refusal
+from pipeline.hex.manual.tree.prover import Prover, Refusal
 from tests.pipeline.hex.manual.samples import (
     BRIDGE,
     INNER,

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import replace
 
 from pipeline.hex.checker import check_text
-from pipeline.hex.manual.progress import format_progress, parse_progress
-from pipeline.hex.manual.prover import Prover, Refusal
+from pipeline.hex.manual.files.progress import format_progress, parse_progress
+from pipeline.hex.manual.tree.prover import Prover, Refusal
 from tests.pipeline.hex.manual.samples import checked
 from tests.pipeline.hex.naive import Game, random_diagram
 

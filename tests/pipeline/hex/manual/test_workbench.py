@@ -10,8 +10,9 @@ from pipeline.hex import checker
 from pipeline.hex.automatic.solve import warm_up
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.sources import parse_diagram, templates
-from pipeline.hex.manual import catalogue, problem, wording
-from pipeline.hex.manual.catalogue import Listing
+from pipeline.hex.manual import problem, wording
+from pipeline.hex.manual.files import catalogue
+from pipeline.hex.manual.files.catalogue import Listing
 from pipeline.hex.manual.workbench import ACTIONS, Workbench
 from pipeline.web.view import problem_view
 from tests.pipeline.hex.manual.samples import BRIDGE, INNER, INVALID, TWO_BRIDGES, ZIGGURAT, node
@@ -312,6 +313,16 @@ def test_the_catalogue_reads_proofs_in_order_and_names_what_it_cannot(desk, tmp_
         ["cannot", "be", "read:"],
     ]
     assert [user.open(index).state for index in user.bench.add(found.listings)] == ["refuted", "solved"]
+
+
+def test_a_proof_that_a_limit_cut_short_is_left_out_and_its_position_is_offered(tmp_path):
+    run = hexdive.solve(["#7,d4"], time=1e-9, jobs=1, out=tmp_path / "run", quiet=True)
+    (partial,) = run.path.glob("proofs/*-part-*")
+    (listing,) = catalogue.read_paths([run.path]).listings
+    assert (listing.verdict, listing.proof, listing.diagram.stones) == ("unknown", None, {"A", "V", (3, 3)})
+    user = Desk(tmp_path, BRIDGE)
+    (index,) = user.bench.add(catalogue.read_paths([partial]).listings)
+    assert "gives no verdict" in user.wait(user.open(index)).fault
 
 
 @pytest.mark.extended

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from pipeline.hex.board.diagram import Cell, Diagram, Node
-from pipeline.hex.manual.goals import DIVISIONS, Goal
-from pipeline.hex.manual.lemmas import Lemmas, fork
-from pipeline.hex.manual.position import Position
+from pipeline.hex.manual.tree.goals import DIVISIONS, Goal
+from pipeline.hex.manual.tree.lemmas import Lemmas, fork
+from pipeline.hex.manual.tree.position import Position
 from pipeline.hex.proofs import proof
 from pipeline.hex.proofs.proof import Case, Step
 

@@ -10,9 +10,9 @@ from pipeline.errors import InputError
 from pipeline.hex.board.diagram import LOWER, UPPER, Diagram, Node
 from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.board.sources import parse_diagram
-from pipeline.hex.manual.goals import DIVISIONS, WAYS, Goal
-from pipeline.hex.manual.lemmas import LABEL, Lemma
-from pipeline.hex.manual.prover import Prover
+from pipeline.hex.manual.tree.goals import DIVISIONS, WAYS, Goal
+from pipeline.hex.manual.tree.lemmas import LABEL, Lemma
+from pipeline.hex.manual.tree.prover import Prover
 from pipeline.hex.proofs.proof import Step, cells_of, mask_of, name_of
 from pipeline.textfile import MEGABYTE
 

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import HexdiveError
 from pipeline.hex.board.diagram import Cell, Node, Side
-from pipeline.hex.manual.lemmas import LABEL, Lemma
-from pipeline.hex.manual.position import Position
+from pipeline.hex.manual.tree.lemmas import LABEL, Lemma
+from pipeline.hex.manual.tree.position import Position
 from pipeline.hex.proofs import proof
 
 if TYPE_CHECKING:

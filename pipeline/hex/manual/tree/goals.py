@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from pipeline.hex.board.diagram import Cell, Node
-from pipeline.hex.manual.position import Position
+from pipeline.hex.manual.tree.position import Position
 from pipeline.hex.proofs.proof import Case, Step
 
 DIVISIONS = ("split", "link")

@@ -13,7 +13,7 @@ from pipeline.errors import InputError
 from pipeline.hex.board import sources
 from pipeline.hex.board.diagram import Diagram, Side
 from pipeline.hex.board.hdg import Entry
-from pipeline.hex.manual.folder import key_of
+from pipeline.hex.manual.files.folder import key_of
 from pipeline.hex.proofs import proof
 
 _MAX_TITLE = 200
@@ -112,7 +112,7 @@ def _add_folder(found: Found, path: Path) -> None:
         try:
             if not _is_proof(head := _head(file), str(file)):
                 _add_entries(found, sources.read_entries(file), file.name)
-            elif "-part-" not in file.name or _claim(_tail(file)):  # a run's limit can end a proof before its verdict
+            elif "-part-" not in file.name or _claim(_tail(file)) != "unknown":  # a limit can come before the verdict
                 _add_proof(found, file, head, str(path))
         except InputError as error:
             found.errors.append(error)
@@ -161,7 +161,7 @@ def _tail(file: Path) -> str:
 
 def _claim(tail: str) -> str:
     found = _VERDICT.search(tail)
-    return found[1].lower() if found else ""
+    return found[1].lower() if found else "unknown"
 
 
 def _is_proof(text: str, name: str) -> bool:

@@ -8,13 +8,13 @@ import threading
 from collections.abc import Callable
 
 from pipeline import claim
-from pipeline.hex.manual.questions import READY, Answer, Question
+from pipeline.hex.manual.search.questions import READY, Answer, Question
 
 # A user's own pipeline.py or kernels.py may be on PYTHONPATH, and -P keeps the working folder off the import path.
 _START = """
 import runpy, sys
 runpy.run_path(sys.argv[1])["claim"]("pipeline", "kernels")
-from pipeline.hex.manual.questions import main
+from pipeline.hex.manual.search.questions import main
 main()
 """
 _COMMAND = (sys.executable, "-P", "-c", _START, claim.__file__)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pipeline.hex.board.diagram import Diagram, Node
-from pipeline.hex.manual.position import Link, Position
+from pipeline.hex.manual.tree.position import Link, Position
 from pipeline.hex.proofs import proof
 from pipeline.hex.proofs.proof import LINK, Step
 

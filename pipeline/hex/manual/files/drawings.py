@@ -8,8 +8,8 @@ from pipeline.errors import InputError
 from pipeline.hex.board import sources
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.hdg import format_hdg, parse_hdg
-from pipeline.hex.manual import catalogue
-from pipeline.hex.manual.folder import Folder, key_of
+from pipeline.hex.manual.files import catalogue
+from pipeline.hex.manual.files.folder import Folder, key_of
 
 DRAWN, DELETED = "drawn.hdg", "deleted.hdg"
 

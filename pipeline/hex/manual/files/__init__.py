@@ -1,0 +1,1 @@
+"""What the prover reads and writes: problems, progress, and the user's own diagrams."""

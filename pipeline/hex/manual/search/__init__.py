@@ -1,0 +1,1 @@
+"""Hint, Solve and the look ahead, in a process of their own."""
