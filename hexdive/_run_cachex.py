@@ -67,10 +67,9 @@ def run_cachex(
     80
     """
     flags = {name: value for name, value in locals().items() if name != "batch"}
-    from pipeline.batch import Options
     from pipeline.cachex.runs.request import CachexRequest
 
     request = CachexRequest(**flags)
     if request.dry_run:
-        return request.preview(Options.of(request.program, **batch))
+        return request.preview(request.options(dict(batch)))
     return Run(request.call(dict(batch)).path)

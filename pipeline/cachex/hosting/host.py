@@ -166,7 +166,10 @@ def describe(action: Any) -> dict:
 
 def advice(error: BaseException) -> str:
     """A last line, if the fault may lie with the interpreter and not with the agent."""
-    said, numpy = str(error).partition("\n")[0][:120], getattr(sys.modules.get("numpy"), "__version__", "")
+    said, numpy = (
+        str(error).partition("\n")[0].partition(" (/")[0][:120],
+        getattr(sys.modules.get("numpy"), "__version__", ""),
+    )
     if isinstance(error, ModuleNotFoundError) and not (error.name or "").startswith("numpy."):
         return "\n" + said + ": if it is a library, install it, or give --python an interpreter that has it"
     about_numpy = any(word in said for word in ("module 'numpy", "from 'numpy", "named 'numpy.", "NumPy 2", "np."))

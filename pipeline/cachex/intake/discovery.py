@@ -14,7 +14,6 @@ from pipeline.textfile import MEGABYTE
 
 _PASSED_OVER = {"referee", "test", "tests", "testing"}
 _TEST_FILE = re.compile(r"(tests?(_.*)?|.*_test(s|ing)?|conftest)\.py", re.IGNORECASE)
-_LISTED = 12
 _MAX_SOURCE = 4 * MEGABYTE
 
 
@@ -56,7 +55,7 @@ def find_agent(top: Path, player: str, chosen: str | None) -> Choice:
     if not others:
         return Choice(first)
     if all(first.parent in other.parent.parents for other in others):
-        passed = f"took {_listing(top, [first])}, which lies above {_listing(top, others)}"
+        passed = f"took {_listing(top, [first])}, which lies above {_listing(top, others, 3)}"
         return Choice(first, f"{passed}; package= chooses another")
     how = f'add ",package={_listing(top, [first])}" or the like to its path, or use a roster\'s package column'
     raise InputError(f"holds {1 + len(others)} agents: {_listing(top, [first, *others])}. To choose, {how}")
@@ -106,9 +105,9 @@ def _why_none(top: Path, player: str, skeleton: bool) -> str:
     return f"holds no package or module with a class {player}{hint}"
 
 
-def _listing(top: Path, paths: list[Path]) -> str:
-    shown = ", ".join(path.relative_to(top).as_posix() for path in paths[:_LISTED])
-    return shown + f" and {len(paths) - _LISTED} more" * (len(paths) > _LISTED)
+def _listing(top: Path, paths: list[Path], most: int = 12) -> str:
+    shown = ", ".join(path.relative_to(top).as_posix() for path in paths[:most])
+    return shown + f" and {len(paths) - most} more" * (len(paths) > most)
 
 
 def _distinct(paths: list[Path]) -> list[Path]:
