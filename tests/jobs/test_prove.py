@@ -14,6 +14,7 @@ from pipeline.hex.automatic.weights import LAYERS
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.runs import check
+from pipeline.hex.runs import job as hex_job
 from pipeline.hex.runs.job import ProveJob, read_inputs
 
 BRIDGE = "; <b>Bridge\n   A\n .   .\n   V\n\n"
@@ -124,3 +125,16 @@ def test_train(cli, tmp_path):
     assert "round 3" in cli("hexdive", "train", "hex", "--diagrams", 3, "-j", 1).stderr
     with np.load(tmp_path / "hex-weights.npz") as stored:
         assert all(np.isfinite(stored[name]).all() and stored[name].any() for name in LAYERS)
+
+
+def test_memory_that_cannot_be_reserved_names_the_flag(tmp_path):
+    command = f"ulimit -v 3000000; exec {Path(sys.executable).with_name('hexdive')} prove --memory 8000 -j 1"
+    done = subprocess.run(["sh", "-c", command], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode == 2 and "give a smaller --memory" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_run_carries_on_with_a_newer_search(tmp_path, monkeypatch):
+    run_in_process(tmp_path, BRIDGE + HARD, seconds=1e-3)
+    monkeypatch.setattr(hex_job, "SIGNATURE", "0123456789ab")
+    run = run_in_process(tmp_path, BRIDGE + HARD, seconds=2e-3)
+    assert run.settings["search"] == "0123456789ab" and run.row(1)["gave_up_at"] > 1.5e-3

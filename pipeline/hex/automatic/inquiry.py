@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from pipeline.hex.automatic.extract import Extract
 from pipeline.hex.automatic.goal import Goal
-from pipeline.hex.automatic.kept import Cost, Kept, Lemma, new_name
+from pipeline.hex.automatic.kept import MOST_LEMMAS, Cost, Kept, Lemma, new_name
 from pipeline.hex.automatic.search import SIDES, Answer, Search
 from pipeline.hex.automatic.tree import valuable_steps
 from pipeline.hex.board.diagram import Cell, Diagram, Side
 
 SAVE_EVERY_S = 20.0
-_MOST_LEMMAS = 6000
 _AGEING = 0.25  # of a lemma's rank, for each search since it was last of use
 _ANSWER_RANK = 64.0  # above any other lemma's
 
@@ -25,6 +24,11 @@ class Question(NamedTuple):
     mover: Side
     red: tuple[Cell, ...] = ()
     blue: tuple[Cell, ...] = ()
+
+    def after(self, move: Cell) -> "Question":
+        if self.mover == "red":
+            return Question("blue", (*self.red, move), self.blue)
+        return Question("red", self.red, (*self.blue, move))
 
 
 @dataclass(eq=False)
@@ -96,8 +100,8 @@ class Inquiry:
                 self._labels.setdefault(2 * step, lemma.label)
                 self._labels.setdefault(2 * step + 1, lemma.mirror_label)
 
-    def save(self, answers_only: bool = False) -> str:
-        """Make a bundle of the answers and the most valuable lemmas so far, and return its name."""
+    def save(self, answers_only: bool = False) -> None:
+        """Make a bundle of the answers and the most valuable lemmas so far."""
         age = _AGEING * self._generation
         valuable = {} if answers_only else valuable_steps(self.search, self._most_lemmas)
         ranks = {step: math.log2(work) + age for step, work in valuable.items()}
@@ -109,12 +113,12 @@ class Inquiry:
             Lemma(*fact, self._labels[2 * step], self._labels[2 * step + images[-1]], ranks[step])
             for step, fact in zip(steps, self.search.facts(steps), strict=True)
         ]
+        lemmas = [lemma for lemma in lemmas if self.kept.lacks(lemma)]
         for finding in self._unsaved:
             finding.label = self._labels[2 * finding.step]
         cost = Cost(time.thread_time() - self._saved_at, self.search.positions - self._saved_positions)
         self.kept.add(name, lemmas, lines, self._generation, cost)
         self._unsaved, self._saved_at, self._saved_positions = [], time.thread_time(), self.search.positions
-        return name
 
     def steps(self, findings: Sequence[Finding]) -> tuple[list[str], list[str]]:
         """The lines of these findings' steps, and each one's label in them."""
@@ -144,7 +148,7 @@ class Inquiry:
     def _begin(self) -> None:
         self.search = Search(self.goal, self._memory_mb)
         self._generation = self.kept.generation + 1
-        self._most_lemmas = min(_MOST_LEMMAS, self.search.room // 8)
+        self._most_lemmas = min(MOST_LEMMAS, self.search.room // 8)
         self._labels: dict[int, str] = {}
         self._saved_at, self._saved_positions = time.thread_time(), 0
         self.learn(self.kept.best(self._most_lemmas))

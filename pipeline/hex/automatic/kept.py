@@ -21,8 +21,9 @@ from pipeline.hex.board.hdg import format_hdg
 
 FORMAT = 1
 SUFFIX = ".lemmas"
+MOST_LEMMAS = 6000  # that a search starts from
 
-_LABEL = re.compile(r"#[0-9a-f]+\.[0-9]+")
+_LABEL = re.compile(r"(#[0-9a-f]+\.[0-9]+)")
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, TypeError, KeyError, IndexError)
 
 
@@ -54,17 +55,15 @@ class Kept:
         self.lemmas: dict[tuple[int, int, int], Lemma] = {}
         self.generation = 0  # how many searches have followed one another
         self.spent = Cost()
-        self.names: set[str] = set()
         self.bundles: dict[str, bytes] = {}
         self._drawing, self._cells = format_hdg(diagram, title=False), len(diagram.empty)
 
-    def load(self, folder: Path | None = None) -> list[Lemma]:
+    def load(self) -> list[Lemma]:
         """Take in the bundles that are new in the folder, and return their lemmas. A damaged one is passed over."""
         fresh: list[Lemma] = []
-        folder = folder or self.folder
-        for path in sorted(folder.glob(f"*{SUFFIX}")) if folder else ():
+        for path in sorted(self.folder.glob(f"*{SUFFIX}")) if self.folder else ():
             with contextlib.suppress(*_DAMAGE):
-                fresh += self._take(path.stem, path.read_bytes()) if path.stem not in self.names else []
+                fresh += self._take(path.stem, path.read_bytes()) if path.stem not in self.bundles else []
         return fresh
 
     def add(self, name: str, lemmas: Sequence[Lemma], steps: Iterable[str], generation: int, cost: Cost) -> None:
@@ -80,11 +79,19 @@ class Kept:
     def best(self, count: int) -> list[Lemma]:
         return sorted(self.lemmas.values(), key=lambda lemma: (-lemma.rank, lemma[:3]))[:count]
 
+    def lacks(self, lemma: Lemma) -> bool:
+        """Whether it is new, or has risen enough in rank to be listed again."""
+        return lemma[:3] not in self.lemmas or lemma.rank >= self.lemmas[lemma[:3]].rank + 1
+
+    def summary(self) -> tuple[int, dict[tuple[int, int, int], Lemma]]:
+        """The `generation` and the `lemmas`, for a search on another machine."""
+        return self.generation, {lemma[:3]: lemma for lemma in self.best(MOST_LEMMAS)}
+
     def emptied(self) -> "Kept":
         """Delete the bundles, and forget their lemmas."""
         for path in self.folder.glob(f"*{SUFFIX}") if self.folder else ():
             path.unlink(missing_ok=True)
-        self.lemmas, self.names, self.bundles, self.spent = {}, set(), {}, Cost()
+        self.lemmas, self.bundles, self.spent = {}, {}, Cost()
         return self
 
     def steps(self, roots: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -92,19 +99,22 @@ class Kept:
         bodies: dict[str, str] = {}
         numbers: dict[str, str] = {}
         lines: list[str] = []
-        todo = [(label, False) for label in reversed(roots)]
+        unread = dict(self.bundles)
+        todo: list[tuple[str, list[str] | None]] = [(label, None) for label in reversed(roots)]
         try:
             while todo:
-                label, is_ready = todo.pop()
-                if is_ready:
+                label, pieces = todo.pop()  # of the step's text, in which every other piece is a premise's label
+                if pieces:
+                    pieces[1::2] = [numbers[premise] for premise in pieces[1::2]]
                     numbers[label] = f"#{len(lines) + 1}"
-                    lines.append(f"{numbers[label]} {_LABEL.sub(lambda old: numbers[old[0]], bodies.pop(label))}")
+                    lines.append(f"{numbers[label]} {''.join(pieces)}")
                 elif label not in numbers:
                     if label not in bodies:
-                        text = gzip.decompress(self.bundles[label[1:].partition(".")[0]]).decode()
+                        text = gzip.decompress(unread.pop(label[1:].partition(".")[0])).decode()
                         bodies.update(line.partition(" ")[::2] for line in text.split("\n")[1:])
-                    todo.append((label, True))
-                    todo += [(premise, False) for premise in _LABEL.findall(bodies[label]) if premise not in numbers]
+                    pieces = _LABEL.split(bodies.pop(label))
+                    todo.append((label, pieces))
+                    todo += [(premise, None) for premise in pieces[1::2] if premise not in numbers]
         except _DAMAGE:
             raise LostSteps from None
         return lines, [numbers[label] for label in roots]
@@ -119,7 +129,6 @@ class Kept:
         if head["limit"] == self.limit:
             self.spent = Cost(self.spent.cpu_s + head["cost"][0], self.spent.positions + head["cost"][1])
         self.generation = max(self.generation, int(head["generation"]))
-        self.names.add(name)
         self.bundles[name] = bundle
         for lemma in lemmas:
             if lemma.rank >= self.lemmas.get(lemma[:3], lemma).rank:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from pipeline.errors import InputError
 from pipeline.hex.automatic.inquiry import Finding, Inquiry, Question
 from pipeline.hex.automatic.kept import Kept, LostSteps
-from pipeline.hex.board.diagram import OPPONENT, Cell, Diagram, Side
+from pipeline.hex.board.diagram import Cell, Diagram, Side
 from pipeline.hex.checker import Checked, ProofError, check_text
 from pipeline.hex.proofs.proof import claim_text, document, name_of
+from pipeline.hex.signatures import SIGNATURES
 
-# Names the proofs that the search finds. A test says when it must change.
-SIGNATURE = "5ca11159c149"
+SIGNATURE = SIGNATURES["search"].recorded
 MIN_MEMORY_MB, MAX_MEMORY_MB = 16, 65536
 
 _LAST_LOOK_S = 1.0  # for a diagram whose time went on its parts, or on a search that was killed
@@ -69,7 +69,7 @@ def prove(
 ) -> Result:
     """The search starts from the lemmas in `kept` and adds to them. What they cost counts as this call's."""
     settings = settings or ProveSettings()
-    had_lemmas = bool(kept and kept.names)
+    had_lemmas = bool(kept and kept.bundles)
     try:
         return _prove(diagram, settings, kept or Kept(diagram), stop)
     except (LostSteps, ProofError):
@@ -137,8 +137,7 @@ class Claims:
 
     def _first_moves(self, side: Side) -> None:
         for cell in from_the_middle(self._diagram.empty):
-            stones = ((cell,), ()) if side == "red" else ((), (cell,))
-            self._claim(_FIRST_MOVES[side], cell, Question(OPPONENT[side], *stones))
+            self._claim(_FIRST_MOVES[side], cell, Question(side).after(cell))
 
     def _intrusions(self) -> None:
         """An answer to one Blue move holds against any that misses its cells. Choose few answers, the widest first."""

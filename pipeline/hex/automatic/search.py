@@ -101,7 +101,7 @@ class Search:
         most: int | None = None,
     ) -> Answer | None:
         """Who wins with these stones added? None once memory is full, `stop` says so or `most` positions pass."""
-        if self._question != (to_move, red, blue):
+        if not self.is_on(to_move, red, blue):
             self.start(to_move, red, blue)
         step, turns, before = 0, 2, self.positions
         while not step:
@@ -111,6 +111,10 @@ class Search:
             step = self.advance(turns if most is None else _FIXED_TURNS)
             turns = turns * 2 if time.perf_counter() - started < _SLICE_S / 2 else max(turns // 2, 1)
         return self._answer(step, red, blue)
+
+    def is_on(self, to_move: Side, red: Collection[Cell] = (), blue: Collection[Cell] = ()) -> bool:
+        """Whether this question is under way, so that `root` is its position."""
+        return self._question == (to_move, red, blue) and bool(self._count[layout.DEPTH] >= 0)
 
     def glance(self, to_move: Side, red: Collection[Cell] = (), blue: Collection[Cell] = ()) -> Answer | None:
         """The answer, if the position alone gives it."""

@@ -1,5 +1,8 @@
 """Files of diagrams as a batch: one row and one proof for each diagram."""
 
+import contextlib
+import copy
+import dataclasses
 import hashlib
 import json
 import shutil
@@ -24,7 +27,7 @@ from pipeline.hex.runs.inputs import Inputs, Item, read_inputs
 
 __all__ = ["SCHEMA", "Inputs", "Item", "ProveJob", "SolveJob", "read_inputs"]
 
-LEMMAS = "work/lemmas"
+LEMMAS, ROUNDS = "work/lemmas", "work/rounds"
 
 # The first runs have their search's signature in their identity. It stays, so that any later search carries them on.
 _FIRST_SEARCH = "5ca11159c149"
@@ -71,10 +74,17 @@ class ProveJob(Job):
 
     def __init__(self, inputs: Inputs, settings: ProveSettings) -> None:
         self.inputs, self.items, self.asked = inputs, inputs.items, settings
-        # The memory bound sits in the last digits, so that more of it retries a row just as more time does.
-        self.limit = settings.seconds * (1 + settings.memory_mb * 1e-14)
+        self._for_now = settings
+        self.limit = _limit(settings)
         self.memory_mb = settings.memory_mb + _BESIDE_THE_SEARCH_MB
         self.folder: Path | None = None
+
+    def hurried(self, seconds: float) -> "ProveJob":
+        """The same job, giving up sooner. Its time counts towards this one's."""
+        job = copy.copy(self)
+        job._for_now = dataclasses.replace(self.asked, seconds=seconds)
+        job.limit = _limit(job._for_now)
+        return job
 
     def identity(self) -> dict[str, Any]:
         to_move = self.asked.to_move or "as given"
@@ -105,22 +115,27 @@ class ProveJob(Job):
     def kept(self, number: int) -> Kept:
         """The lemmas that earlier searches left for a diagram. A worker that cannot see the run has none."""
         folder = self.folder / LEMMAS / str(number) if self.folder and self.folder.is_dir() else None
-        kept = Kept(self.items[number].diagram, folder, self.limit)
+        kept = Kept(self.items[number].diagram, folder, _limit(self.asked))
         kept.load()
         return kept
 
-    def forget_lemmas(self, run: Run) -> None:
-        """Those of the diagrams that are finished."""
+    def tidy(self, run: Run) -> None:
+        """Delete what only led up to the diagrams that are now finished: lemmas, partial proofs and rounds."""
         folders = {path.name: path for path in (run.path / LEMMAS).glob("*")}
         for row in run.read(["item", "gave_up"]).to_pylist() if folders else ():
             if str(row["item"]) in folders and not row["gave_up"]:
-                shutil.rmtree(folders[str(row["item"])], ignore_errors=True)
+                with contextlib.suppress(OSError):
+                    for path in run.path.glob(f"proofs/{row['item'] + 1:05}-part-*{SUFFIX}"):
+                        path.unlink()
+                    shutil.rmtree(folders.pop(str(row["item"])))
+        if not folders:
+            shutil.rmtree(run.path / ROUNDS, ignore_errors=True)
 
     def play(self, numbers: np.ndarray) -> Iterator[Rows]:
         for number in numbers.tolist():
             item, started, kept = self.items[number], time.thread_time(), self.kept(number)
             earlier_s = kept.spent.cpu_s
-            result = prove(item.diagram, self.asked, kept)
+            result = prove(item.diagram, self._for_now, kept)
             checked = result.checked
             # A proof of only part of what was asked must never be mistaken for the one that a retry writes.
             partial = f"-part-{checked.steps}-{len(checked.claims)}" if checked and result.gave_up else ""
@@ -192,6 +207,11 @@ class _Tally:
     def line(self) -> str:
         verdicts = list(self._verdicts.values())
         return ", ".join(f"{verdicts.count(verdict):,} {words}" for verdict, words in self._words.items())
+
+
+def _limit(settings: ProveSettings) -> float:
+    """The memory bound sits in the last digits, so that more of it retries a row just as more time does."""
+    return settings.seconds * (1 + settings.memory_mb * 1e-14)
 
 
 def _digest(items: list[Item]) -> str:

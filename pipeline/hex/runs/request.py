@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from pipeline.batch import Options, Run, run_batch
+from pipeline.batch import Options, Run
 from pipeline.batch.request import Request, argument
 from pipeline.errors import InputError
 from pipeline.hex.board.diagram import Side
@@ -26,8 +26,10 @@ class _HexRequest(Request):
 
     def play(self, options: Options) -> Run:
         job = self.job(options)
-        run = run_batch(job, options)
-        job.forget_lemmas(run)
+        from pipeline.hex.runs.rounds import run_in_rounds
+
+        run = run_in_rounds(job, options)
+        job.tidy(run)
         return run
 
     def left_out(self) -> InputError | None:
