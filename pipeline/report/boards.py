@@ -6,7 +6,8 @@ from dataclasses import dataclass
 Cell = Sequence[int]  # row and column
 
 _CORNERS = ((0, -16), (14, -8), (14, 8), (0, 16), (-14, 8), (-14, -8))  # clockwise from the top
-_SIDES = {"top": (5, 0, 1), "bottom": (4, 3, 2), "left": (4, 5, 0), "right": (3, 2, 1)}
+_SIDES = {"top": (5, 0, 1), "bottom": (4, 3, 2), "left": (5, 4, 3), "right": (0, 1, 2)}
+_SIDES_UPWARD = _SIDES | {"left": (4, 5, 0), "right": (3, 2, 1)}
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Grid:
         return "".join(f"M{x} {y}h0" for x, y in map(self.centre, cells))
 
     def edge(self, cells: Iterable[Cell], side: str) -> str:
-        """The zigzag along one side of cells that run from left to right."""
-        corners = [_CORNERS[corner] for corner in _SIDES[side]]
+        """The zigzag along one side of a row or a column, whose cells are in order."""
+        corners = [_CORNERS[corner] for corner in (_SIDES_UPWARD if self.upward else _SIDES)[side]]
         points = dict.fromkeys((x + dx, y + dy) for x, y in map(self.centre, cells) for dx, dy in corners)
         return "M" + " ".join(f"{x} {y}" for x, y in points)
 

@@ -22,7 +22,7 @@ from pipeline.report.runs import COLOURS, Shown
 P = ParamSpec("P")
 
 # A chart is laid out for a phone. On a wide screen the style sheet shrinks its text back as the drawing grows.
-_WIDTH, _HEIGHT, _FONT, _ROW = 400, 262, 12.5, 21
+_WIDTH, _HEIGHT, _FONT, _ROW = 400, 262, 13, 21
 
 # Matplotlib wants real colours, so each of the style sheet's variables has a stand-in that is swapped afterwards.
 _VARIABLES = ("ink", "soft", "line", "card", "red", "blue", "draw", *(f"run-{place}" for place in range(COLOURS)))

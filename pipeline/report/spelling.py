@@ -60,6 +60,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def sentence(text: str) -> str:
+    """With a capital first, and the names in it left as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def brief(number: float) -> str:
     """A round number on an axis."""
     for unit, letter in ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
@@ -69,5 +74,6 @@ def brief(number: float) -> str:
 
 
 FILTERS = {
-    spell.__name__: spell for spell in (whole, digits, percent, hundredths, factor, signed, seconds, size, counted)
+    spell.__name__: spell
+    for spell in (whole, digits, percent, hundredths, factor, signed, seconds, size, counted, sentence)
 }

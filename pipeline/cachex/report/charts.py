@@ -1,6 +1,7 @@
 """The charts of a Cachex report. Each takes the runs that have games, and the agents to show, best first."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -16,11 +17,18 @@ def shared_agents(runs: Sequence[Shown]) -> set[str]:
     return set.intersection(*({each["agent"] for each in shown.summary["time"]} for shown in runs))
 
 
+def shared_anchor(runs: Sequence[Shown]) -> dict[str, Any] | None:
+    """The agent and rating that fix the scale of all these runs, if any do."""
+    anchor = runs[0].summary["anchor"]
+    return anchor if all(shown.summary["anchor"] == anchor for shown in runs) else None
+
+
 @chart
 def ratings(axes: Axes, runs: Sequence[Shown], agents: Sequence[str]) -> None:
     """Each agent's Elo rating with its 95% interval."""
-    shared = shared_agents(runs)
-    axes.axvline(0, color=INK["soft"], linewidth=0.8)
+    anchor = shared_anchor(runs)
+    shared = set() if anchor else shared_agents(runs)
+    axes.axvline(anchor["elo"] if anchor else 0, color=INK["soft"], linewidth=0.8)
     for place, shown in enumerate(runs):
         rated = {entry["agent"]: entry for entry in shown.summary["ratings"] if entry["games"]}
         # Ratings are relative to the field, so different fields are lined up on the agents that all of them have.

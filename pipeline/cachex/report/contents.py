@@ -19,7 +19,7 @@ from pipeline.statistics.difference import Difference, Estimate, average, differ
 
 __all__ = ["contents", "feedback"]
 
-MOST_CHARTED = 60  # agents
+MOST_CHARTED = 30  # agents
 MOST_CELLS = 150 * 150  # in all the crosstables of a page
 MOST_COLUMNS = 24  # with more opponents than this, each agent gets a list in place of a row
 
@@ -48,6 +48,7 @@ def contents(runs: Sequence[Shown]) -> dict[str, Any]:
         "played": played,
         "agents": agents,
         "charted": MOST_CHARTED,
+        "anchor": charts.shared_anchor(played),
         "lined_up": bool(charts.shared_agents(played)),
         "charts": {
             "ratings": charts.ratings(played, agents[:MOST_CHARTED]),
@@ -106,7 +107,7 @@ def _crosstable(summary: dict[str, Any], order: list[str], room: int) -> dict[st
     met: dict[str, dict[str, Any]] = {agent: {} for agent in order}
     for entry in sorted(summary["crosstable"], key=lambda entry: place[entry["opponent"]]):
         met[entry["agent"]][entry["opponent"]] = entry
-    panel = [agent for agent in order if agent in summary.get("panel", ())]
+    panel = [agent for agent in order if agent in summary["panel"]]
     rows = [agent for agent in order if agent not in panel]
     cells = np.cumsum([len(met[agent]) for agent in rows])
     columns = panel or order

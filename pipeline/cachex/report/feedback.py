@@ -42,7 +42,7 @@ class Tournament:
 
     def __init__(self, shown: Shown) -> None:
         self._summary, self._places = shown.summary, games.places_of(shown)
-        self.teams = [name for name in self._places if name not in self._summary.get("panel", ())]
+        self.teams = [name for name in self._places if name not in self._summary["panel"]]
         causes = len(self._summary["forfeits"])
         self._messages = forfeits.messages(shown.run, causes, causes * MESSAGE_BYTES)
         numbers = games.choose(shown, MOST_GAMES * len(self.teams))
@@ -54,7 +54,7 @@ class Tournament:
 
     def seen_by(self, team: str) -> dict[str, Any]:
         def own(key: str) -> list[dict[str, Any]]:
-            return [entry for entry in self._summary.get(key, ()) if entry["agent"] == team]
+            return [entry for entry in self._summary[key] if entry["agent"] == team]
 
         rows = sorted(self._games[team], key=lambda row: row["loser"] != team)[:MOST_GAMES]
         lost = [row for row in rows if row["loser"] == team]
@@ -68,6 +68,8 @@ class Tournament:
                 entry | {"opponent": self._name(entry["opponent"], team), "place": self._places[entry["opponent"]]}
                 for entry in own("crosstable")
             ],
+            "notes": own("notes"),
+            "refusals": own("refused_openings"),
             "seats": own("by_agent"),
             "forfeits": [{key: entry[key] for key in ("agent", "reason", "count")} for entry in own("forfeits")],
             "table": {

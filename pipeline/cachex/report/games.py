@@ -13,6 +13,7 @@ from pipeline.cachex.play.seat import FORFEITS
 from pipeline.cachex.report import viewer
 from pipeline.cachex.runs.table import REASONS, RESULTS, codes
 from pipeline.report.runs import Shown
+from pipeline.report.spelling import sentence
 from pipeline.report.viewer import MAX_BYTES, Replay, Shelf
 
 MOST_GAMES = 20_000  # on a page
@@ -89,7 +90,7 @@ def shelve(shown: Shown, shelf: Shelf, runs: int, named: Collection[int]) -> set
         tags += [f"game{number}"] * (number in named)
         order = number
         if why := featured.get(number):
-            title, order = f"{why[:1].upper()}{why[1:]} (game {number})", numbers.index(number) - len(featured)
+            title, order = f"{sentence(why)} (game {number})", numbers.index(number) - len(featured)
             tags.append("featured")
         replays[number] = Replay(shown.titled(title), viewer.scene(record, row["output"]), tags, order)
 

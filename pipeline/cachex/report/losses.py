@@ -12,10 +12,10 @@ from pipeline.cachex.report import viewer
 from pipeline.cachex.report.games import Row
 from pipeline.cachex.runs import replay
 
-MOST_POSITIONS = 3000  # for a team
+MOST_POSITIONS = 6000  # for a team
 MOST_NODES = 600_000  # for a team
 
-_EFFORTS = (20_000, 5000, 2000, 1000, 500, MOST_NODES // MOST_POSITIONS)  # nodes for a position
+_EFFORTS = (20_000, 5000, 2000, 1000, 500, 200, MOST_NODES // MOST_POSITIONS)  # nodes for a position
 
 
 @dataclass(frozen=True)

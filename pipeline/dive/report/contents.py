@@ -8,7 +8,7 @@ from pipeline.dive.report import charts
 from pipeline.dive.report.charts import MILLION
 from pipeline.dive.report.scores import BEST, Scores
 from pipeline.dive.report.viewer import view
-from pipeline.dive.runs import naming, replay
+from pipeline.dive.runs import replay
 from pipeline.dive.runs.compare import gaps, pairings
 from pipeline.dive.runs.summary import describe
 from pipeline.errors import HexdiveError
@@ -46,16 +46,13 @@ def contents(runs: Sequence[Shown]) -> dict[str, Any]:
     # Scores are read before the summary, so a run that is still growing has a summary for every chart.
     series = [(shown, scores) for shown in runs if (scores := Scores(shown.run)).games]
     played = [shown for shown, _ in series]
-    about = {
-        "described": {shown.place: describe(shown.summary) for shown in runs},
-        "starts": {shown.place: naming.start_of(shown.run) for shown in runs},
-        "untils": {shown.place: naming.until_of(shown.run) for shown in runs},
-    }
+    described = {shown.place: describe(shown.summary) for shown in runs}
     if not series:
-        return about | {"played": []}
+        return {"played": [], "described": described}
     shelf = viewer.Shelf()
-    return about | {
+    return {
         "played": played,
+        "described": described,
         "figures": {shown.place: list(figures(shown.summary)) for shown in played},
         "comparisons": [compare(played[0], other) for other in played[1:]],
         "charts": _charts(series) if sum(scores.games for _, scores in series) > 1 else None,

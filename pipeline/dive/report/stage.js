@@ -20,7 +20,7 @@ function product(factors) {
 }
 
 const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 2 : 1)}%`;
-const arrowed = (direction) => `${ARROWS[direction]} ${direction}`;
+const arrowed = (direction) => `${ARROWS[direction]}\u00a0${direction}`;
 
 /** Shows the search's notes, if there are any. A note stands beside the board on which its move was chosen. */
 function showNotes({ frames, notes, mistakes }) {

@@ -1,6 +1,6 @@
-"""The contents of a report on `hexdive prove`."""
+"""The contents of a report on `hexdive prove` or `hexdive solve`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,46 +8,62 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from pipeline.errors import InputError
-from pipeline.hex.board.sources import parse_diagram
+from pipeline.hex.report import viewer
+from pipeline.hex.report.cards import OUTCOMES, Card, cards_of
 from pipeline.hex.runs.compare import against, diagrams
 from pipeline.report.charts import chart, dots_of, line_of, log_axis, time_axis
 from pipeline.report.runs import Shown
+from pipeline.report.viewer import Shelf
 
 Row = dict[str, Any]
 Series = Sequence[tuple[Shown, list[Row]]]
 
 _SHORTEST = 1e-6  # seconds; a logarithmic axis has no place for 0
-_MOST_DOTS = 4000
+_FEWEST_DOTS, _MOST_DOTS = 5, 4000
 
 
 def contents(runs: Sequence[Shown]) -> dict[str, Any]:
-    series = [(shown, rows) for shown in runs if (rows := _rows(shown))]
-    settled = [(shown, some) for shown, rows in series if (some := [row for row in rows if _is_settled(row)])]
+    cards = {shown.place: cards_of(shown) for shown in runs}
+    played = [shown for shown in runs if cards[shown.place]]
+    every = [card for own in cards.values() for card in own]
+    settled = [(shown, rows) for shown in played if (rows := [card.row for card in cards[shown.place] if card.settled])]
+    worth_charting = sum(card.settled for card in every) >= _FEWEST_DOTS
+    viewer.shelve(every, shelf := Shelf())
+    tables = [diagrams(shown.run) for shown in played] if len(played) > 1 else []
     return {
-        "series": series,
-        "played": [shown for shown, _ in series],
-        "comparisons": [(other, against(diagrams(series[0][0].run), diagrams(other.run))) for other, _ in series[1:]],
-        "charts": {"progress": progress(settled), "sizes": sizes(settled)} if settled else None,
+        "played": played,
+        "cards": every,
+        "solving": all(shown.run.identity.get("command") == "solve" for shown in runs),
+        "outcomes": OUTCOMES,
+        "counts": {place: _counts(own) for place, own in cards.items()},
+        "all_counts": _counts(every),
+        "galleries": _galleries(every),
+        "comparisons": [
+            (other, against(tables[0], table)) for other, table in zip(played[1:], tables[1:], strict=True)
+        ],
+        "charts": {"progress": progress(settled), "sizes": sizes(settled)} if worth_charting else None,
+        "shelf": shelf,
+        "limits": {"bytes": viewer.MOST_PROOF_BYTES, "games": viewer.MOST_GAMES},
     }
 
 
-def _rows(shown: Shown) -> list[Row]:
-    """The table, with `drawing`, the parsed diagram, and `cells`, its cells by symbol."""
-    rows = [row for batch in shown.run.batches() for row in batch.to_pylist()]
-    for row in rows:
-        try:
-            row["drawing"] = parse_diagram(row["diagram"] or "")
-        except InputError as error:
-            raise InputError(f"diagram {row['item']} is damaged: {error.cause}", shown.run.path) from None
-        row["cells"] = defaultdict(list)
-        for cell, symbol in row["drawing"].cells.items():
-            row["cells"][symbol].append(cell)
-    return rows
+def _counts(cards: Sequence[Card]) -> dict[str, int]:
+    """By outcome, with a 0 for any that such diagrams usually have."""
+    usual = {("black", "white") if card.diagram.is_board else ("valid", "invalid") for card in cards}
+    counts = Counter(card.outcome for card in cards)
+    listed = {"unknown", *counts}.union(*usual)
+    return {outcome: counts[outcome] for outcome in OUTCOMES if outcome in listed}
 
 
-def _is_settled(row: Row) -> bool:
-    return row["verdict"] in ("valid", "invalid")
+def _galleries(cards: Sequence[Card]) -> list[tuple[list[Card], int]]:
+    """The cards of each file of each run, and a width in which most of their drawings can be read.
+
+    Files of one diagram, as positions usually are, share a gallery.
+    """
+    files = defaultdict(list)
+    for card in cards:
+        files[card.shown.place, None if card.alone else card.row["file"]].append(card)
+    return [(own, int(np.percentile([card.picture.frame[2] for card in own], 75))) for own in files.values()]
 
 
 def _seconds(row: Row) -> float:

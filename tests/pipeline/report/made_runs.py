@@ -19,6 +19,8 @@ from pipeline.hex.runs.job import ProveJob, read_inputs
 
 # On 4 x 4: Blue steals (0, 1), Red captures (1, 0) and (0, 1) on turn 7, and Red joins its edges on turn 13.
 STEAL_AND_CAPTURE = [1, -1, 0, 1, 15, 7, 5, 11, 4, 3, 8, 2, 12]
+# On 3 x 3 Blue, to move on turn 6, can join its edges at (1, 2). It plays (2, 2), and Red joins its own at (1, 2).
+THROWN_AWAY = {"n": 3, "actions": [2, 3, 7, 4, 0, 8, 5]}
 BRIDGE = "  A\n.   .\n  V\n"
 ZIGGURAT = "     A   .\n   .   .   .\n .   .   .   .\n---------------\n"
 
@@ -32,15 +34,18 @@ def store(path, job, rows, best=None, **changes):
     return Run(path)
 
 
-def dive_run(path, scores, seed=1, games=None, wanted=None, schedule=None, block=1 << 17, cpu_s=0.5, best=None):
+def dive_run(path, scores, seed=1, games=None, wanted=None, schedule=None, block=1 << 17, cpu_s=0.5, best=None, **more):
+    """`more` adds to the manifest's `identity` or `settings`."""
     scores = np.asarray(scores, np.int64)
     games = np.arange(len(scores)) if games is None else games
     job = DiveJob(DiveSettings.of("classic", schedule=schedule), seed, wanted or int(max(games, default=0)) + 1)
     same = {"seed": seed, "resets": 0, "cpu_s": cpu_s, "policy": "classic", "rules": "web", "abandoned_moves": 0}
-    columns = {name: [value] * len(scores) for name, value in (same | {"ending": "no-move"}).items()}
+    same |= {"ending": "no-move", "run": "", "board": [0] * 16, "seeds": [2]}
+    columns = {name: [value] * len(scores) for name, value in same.items()}
     columns |= {"game": games, "score": scores, "moves": np.sqrt(scores).astype(int), "max_tile": scores // 2}
     rows, best = conform(columns, job.layout.schema), best and conform(best, job.layout.best.schema)
-    return store(path, job, rows, best, layout=dataclasses.replace(job.layout, block=block))
+    changes = {part: getattr(job, part)() | added for part, added in more.items()}
+    return store(path, job, rows, best, layout=dataclasses.replace(job.layout, block=block), **changes)
 
 
 def cachex_run(path, names, games, seed=1, **settings):

@@ -7,6 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+import hexdive
 from pipeline.batch import Options, run_batch
 from pipeline.batch.summary import summarise
 from pipeline.dive.players.settings import DiveSettings
@@ -80,6 +81,25 @@ def test_a_pairing_opens_its_games_and_back_returns_to_it(page, tmp_path):
     expect(page.locator(".cell.chain.red")).to_have_count(5)
     page.evaluate("history.back()")
     expect(cell).to_be_in_viewport()
+
+
+@in_both_browsers
+def test_a_solved_board_has_its_players_names_and_opens_its_games(page, tmp_path):
+    (tmp_path / "a.sgf").write_text("(;FF[4]GM[11]SZ[3])")
+    run = hexdive.solve([tmp_path / "a.sgf"], all_moves=True, jobs=1, out=tmp_path / "run", quiet=True)
+    text = visit(page, write_report(run.path))
+    assert "Black's winning moves: a2 a3 b2 c1 c2" in text
+    assert not re.search(r"\b(Red|Blue|valid)\b", text)
+    assert page.locator(".diagram .axis").all_text_contents() == [*"123abc"]
+    page.get_by_role("link", name="Watch the proof play").click()
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    page.keyboard.press("Home")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".turn")).to_have_text(f"Black {run.table().move_name[0]}")
+    expect(page.locator(".played:visible")).to_have_count(1)
+    page.keyboard.press("End")
+    expect(page.locator(".turn")).to_have_text("Black connects")
+    fits(page)
 
 
 def test_the_dive_viewer_draws_pythons_positions_under_every_control(page, played, tmp_path):

@@ -18,6 +18,7 @@ from pipeline.dive.players.settings import DiveSettings
 from pipeline.dive.report.viewer import factors
 from pipeline.dive.runs.job import DiveJob
 from pipeline.errors import InputError
+from pipeline.games import GAMES
 from pipeline.report import spelling, viewer, write_report
 from pipeline.report.labels import LONGEST, labels
 from pipeline.report.runs import open_runs
@@ -42,6 +43,13 @@ def test_the_commands_in_the_docs(tmp_path):
         assert "run-dive --policy classic --ngames 2000 --seed 1 --out runs/deep" in page
         assert not re.search(r"https?:|\bsrc=", page)
     assert (tmp_path / "deep.csv").read_text().startswith("figure,value,low,high\ngames,2000,,\n")
+
+
+def test_the_shared_files_name_no_game():
+    shared = [path for path in (ROOT / "pipeline" / "report").rglob("*.*") if path.suffix != ".pyc"]
+    names = re.compile(rf"\b({'|'.join(GAMES)})\b", re.I)
+    assert len(shared) > 10
+    assert [path.name for path in shared if names.search(path.read_text("utf-8"))] == []
 
 
 def test_the_command_refuses_a_folder_that_is_no_run(cli):

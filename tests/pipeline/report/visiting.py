@@ -18,7 +18,7 @@ MEASURE = """() => {
         if (!node.data.trim() || !owner.checkVisibility()) continue;
         range.selectNode(node);
         for (const box of range.getClientRects()) {
-            const scroller = owner.closest(".scroll, pre, .turns, .tile");
+            const scroller = owner.closest(".scroll:not(:has(.gaps)), pre, code.line, .turns, .tile");
             lines.push({ text: node.data.trim(), box, scroller, card: owner.closest(".card") });
         }
     }
@@ -51,8 +51,8 @@ def fits(page):
     for viewport in (PHONE, DESKTOP):
         page.set_viewport_size(viewport)
         found = page.evaluate(MEASURE)
-        assert (found["width"], found["spilt"], found["overlapping"]) == (0, [], [])
-        assert found["font"] >= 9
+        assert (found["width"], found["spilt"], found["overlapping"]) == (0, [], []), found
+        assert found["font"] >= 9.5, found
 
 
 def visit(page, path):

@@ -9,16 +9,16 @@ import zlib
 import pytest
 from playwright.sync_api import expect
 
+import hexdive
 from pipeline.cachex.report import games, losses
 from pipeline.errors import InputError
 from pipeline.report import write_report
 from pipeline.report.runs import open_runs
 from tests.browser import chromium, page, visitor  # noqa: F401
-from tests.pipeline.report.made_runs import cachex_run, dive_run
+from tests.pipeline.cachex.submissions import hand_in, package, player
+from tests.pipeline.report.made_runs import THROWN_AWAY, cachex_run, dive_run
 from tests.pipeline.report.visiting import MARKUP, fits, visit
 
-# On 3 x 3 Blue, to move on turn 6, can join its edges at (1, 2). It plays (2, 2), and Red joins its own at (1, 2).
-THROWN_AWAY = {"n": 3, "actions": [2, 3, 7, 4, 0, 8, 5]}
 TEAMS = ["secret-one/agent", "secret-two/agent.py", "plain"]
 
 
@@ -63,6 +63,20 @@ def test_every_team_has_a_page_that_holds_nothing_of_another(pages):
     assert all(text in own for text in ("Traceback of secret-two", "secret-two said", "against plain", "Opponent 1"))
     assert "secret-three cannot be found" in everything_in(pages / "secret-three.html")
     assert "has not played yet" in everything_in(pages / "idle.html")
+
+
+def test_a_real_class_is_marked_and_its_panel_gets_no_page(tmp_path):
+    crashing = player(action="print('I am', 'alphabot'); raise KeyError")
+    teams = [
+        hand_in(tmp_path / "in" / "alpha.zip", package("work/alphabot", crashing)),
+        hand_in(tmp_path / "in" / "gamma", package("gammabot", "import a_module_that_is_absent\n" + player())),
+    ]
+    run = hexdive.run_cachex(teams, panel="random", size=4, games=2, seed=1, jobs=1, out=tmp_path / "marks")
+    assert hexdive.report(run, feedback=tmp_path / "pages") == run.path / "report.html"
+    found = {path.name: everything_in(path) for path in (tmp_path / "pages").iterdir()}
+    assert found.keys() == {"alpha.html", "gamma.html"}
+    assert "I am alphabot" in found["alpha.html"] and "gamma" not in found["alpha.html"]
+    assert "a_module_that_is_absent" in found["gamma.html"] and "alpha" not in found["gamma.html"]
 
 
 def test_a_loss_opens_where_it_went_wrong(page, pages):

@@ -11,15 +11,17 @@ import re
 
 from playwright.sync_api import expect
 
+import hexdive
 from pipeline.batch import Options, run_batch
 from pipeline.cachex.board import gamelog
 from pipeline.cachex.board.rules import STEAL, Game, IllegalAction
 from pipeline.cachex.report import games as games_shown
 from pipeline.cachex.runs import job as tournament
+from pipeline.replay import replay
 from pipeline.report import write_report
 from pipeline.report.viewer import export_viewer
 from tests.browser import chromium, page, visitor  # noqa: F401
-from tests.pipeline.report.made_runs import STEAL_AND_CAPTURE, cachex_run
+from tests.pipeline.report.made_runs import STEAL_AND_CAPTURE, THROWN_AWAY, cachex_run
 from tests.pipeline.report.visiting import MARKUP, PHONE, fits, listed, visit
 
 DASH = "\N{EN DASH}"
@@ -63,6 +65,22 @@ def test_the_cachex_viewer_shows_the_steal_a_capture_and_the_chain(page, tmp_pat
     assert top["y"] < bottom["y"] and top["x"] > bottom["x"]
 
 
+def test_an_analysed_export_shows_the_engines_view(page, tmp_path):
+    run = cachex_run(tmp_path / "a", ["a", "b"], [("a", "b", "red", THROWN_AWAY)])
+    replay(run.path, game=0, delay=0, export=tmp_path / "a.html", analyse=True)
+    visit(page, tmp_path / "a.html")
+    assert [line.split(" chose")[0] for line in page.locator(".jumps button").all_text_contents()] == [
+        "Turn 6: Blue",
+        "Turn 5: Red",
+        "Turn 2: Blue",
+    ]
+    page.locator(".jumps button").first.click()
+    expect(page.locator(".opinion")).to_have_text("Blue's chances fell from 100% to 0%. The engine preferred (1, 2).")
+    page.keyboard.press("End")
+    expect(page.locator(".opinion")).to_have_text("Red's chances were 100%. The engine agrees.")
+    expect(page.locator(".preferred")).to_have_count(0)
+
+
 def test_a_tournament_with_a_crashing_agent_keeps_its_text_as_text(page, cli, tmp_path):
     crash = f"class Player:\n def __init__(self, *_):\n  print('last', 'words')\n  raise ValueError({MARKUP!a})"
     (tmp_path / "crash.py").write_text(crash)
@@ -72,7 +90,8 @@ def test_a_tournament_with_a_crashing_agent_keeps_its_text_as_text(page, cli, tm
     job = tournament.Tournament(agents, tournament.TournamentSettings(sizes=(5,), games=4), seed=1)
     run = run_batch(job, Options(out=tmp_path / "<i>cup", jobs=1))
     text = visit(page, write_report(run.path))
-    assert "broken.py did not play in <i>cup" in text
+    assert "broken.py could not be loaded, and did not play." in text
+    assert "<i>cup 24 games" in text
     expect(page.locator(".forfeit summary")).to_have_text(f"{name} crash 8 games")
     expect(page.locator(".forfeit pre").first).to_contain_text(MARKUP)
     assert name in page.locator("#ratings .chart text").all_text_contents()
@@ -116,10 +135,10 @@ def test_the_crosstable_and_first_moves_put_each_figure_in_its_place(page, tmp_p
 
 
 def test_a_class_of_agents_with_long_names_fits(page, tmp_path):
-    names = [f"WWW-the-team-with-the-longest-name-{number}" for number in range(64)]
+    names = [f"WWW-the-team-with-the-longest-name-{number}" for number in range(40)]
     run = cachex_run(tmp_path / "a", names, [(*pair, "red") for pair in itertools.pairwise(names)])
-    assert "These are the best 60 of 64." in visit(page, write_report(run.path))
-    expect(page.locator(".standings tbody tr")).to_have_count(64)
+    assert "These are the best 30 of 40." in visit(page, write_report(run.path))
+    expect(page.locator(".standings tbody tr")).to_have_count(40)
     assert {"…-longest-name-0", "…-longest-name-17"} <= set(page.locator("#ratings .chart text").all_text_contents())
     agent = page.locator(".opponents", has=page.locator("summary", has_text=names[17]))
     agent.locator("summary").click()
@@ -127,6 +146,21 @@ def test_a_class_of_agents_with_long_names_fits(page, tmp_path):
     assert agent.locator("a").all_text_contents() == [f"{names[16]}0{DASH}0{DASH}1", f"{names[18]}1{DASH}0{DASH}0"]
     agent.locator("a").last.click()
     expect(page.locator(".players bdi")).to_have_text(names[17:19])
+
+
+def test_a_panel_a_swiss_and_an_anchor_are_shown_as_such(page, tmp_path):
+    teams, flags = ["random,name=x", "greedy,name=y", "random,name=z"], {"size": 4, "games": 2, "seed": 1, "jobs": 1}
+    run = hexdive.run_cachex(teams, panel=["random", "greedy"], anchor="random=1000", out=tmp_path / "a", **flags)
+    assert "random is fixed at 1,000." in visit(page, write_report(run.path))
+    assert "+1,000" in page.locator("#ratings .chart").first.text_content()
+    expect(page.locator("#crosstable thead th")).to_have_count(2)
+    assert sorted(page.locator("#crosstable tbody th").all_text_contents()) == ["x", "y", "z"]
+    ranks = [str(entry["rank"] or "") for entry in run.summary()["ratings"]]
+    assert page.locator(".standings .rank").all_text_contents() == ranks
+    run = hexdive.run_cachex(teams, swiss=2, out=tmp_path / "b", **flags)
+    assert "in 2 Swiss rounds" in visit(page, write_report(run.path))
+    points = [f"{entry['swiss_points']:g}" for entry in run.summary()["ratings"]]
+    assert page.locator(".standings td:nth-of-type(1)").all_text_contents() == points
 
 
 def test_a_page_says_how_many_of_the_games_it_holds(page, tmp_path, monkeypatch):

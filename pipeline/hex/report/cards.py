@@ -1,0 +1,147 @@
+"""A row of the `diagrams` table, as a page shows it."""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.errors import InputError
+from pipeline.hex.board.diagram import Cell, Diagram
+from pipeline.hex.board.names import a1_names, column_name, side_named
+from pipeline.hex.board.sources import parse_diagram
+from pipeline.hex.sharing.intrusions import format_intrusions
+from pipeline.report.boards import Grid
+from pipeline.report.runs import Shown
+
+GRID = Grid()
+# Each outcome's name, and what it means. Only a diagram that Red wins moving second is a valid template.
+OUTCOMES = {
+    "valid": ("valid", "Red connects, moving second"),
+    "first": ("Red wins moving first", "not shown to be a template"),
+    "invalid": ("invalid", "Blue can cut"),
+    "black": ("Black wins", "joining top and bottom"),
+    "white": ("White wins", "joining left and right"),
+    "unknown": ("unknown", "out of time or memory"),
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Where the parts of a diagram go in a drawing."""
+
+    diagram: Diagram
+
+    @functools.cached_property
+    def frame(self) -> tuple[int, int, int, int]:
+        return GRID.frame(self.diagram.cells, 20)
+
+    def holding(self, symbols: str) -> list[Cell]:
+        return [cell for cell, symbol in self.diagram.cells.items() if symbol in symbols]
+
+    @functools.cached_property
+    def edges(self) -> dict[str, str]:
+        """Each side's edges, as a path."""
+        diagram = self.diagram
+        rows = self._lines(0)
+        red = GRID.edge(rows[0], "top") * diagram.top + GRID.edge(rows[len(rows) - 1], "bottom") * diagram.bottom
+        if not diagram.is_board:
+            return {"red": red}
+        left, right = ([cells[end] for cells in rows.values()] for end in (0, -1))
+        return {"red": red, "blue": GRID.edge(left, "left") + GRID.edge(right, "right")}
+
+    @functools.cached_property
+    def coordinates(self) -> list[tuple[int, int, str]]:
+        """A label to the left of each row, and one where each column ends: above a board, and below a template."""
+        whole, found = self.diagram.is_board, []
+        for row, cells in self._lines(0).items():
+            x, y = GRID.centre(cells[0])
+            found.append((x - (27 if whole else 24), y + 3 * (not whole), str(row + whole)))
+        for column, cells in self._lines(1).items():
+            x, y = GRID.centre(cells[0 if whole else -1])
+            on_edge = self.diagram.bottom and cells[-1][0] == len(self.diagram.rows) - 1
+            below = (x + 13, y + 25) if on_edge else (x + 10, y + 18)
+            found.append((x - 13, y - 25, column_name(column)) if whole else (*below, str(column)))
+        return found
+
+    def _lines(self, axis: int) -> dict[int, list[Cell]]:
+        lines = defaultdict(list)
+        for cell in self.diagram.cells:
+            lines[cell[axis]].append(cell)
+        return lines
+
+
+@dataclass
+class Card:
+    """`row` has None for the columns that its run was made without."""
+
+    shown: Shown
+    row: dict[str, Any]
+    picture: Picture
+    alone: bool = False  # in its file
+    games: int = 0  # on the page's shelf
+    trouble: str = ""  # why its proof cannot be played
+
+    @property
+    def diagram(self) -> Diagram:
+        return self.picture.diagram
+
+    @property
+    def key(self) -> str:
+        return f"diagram-{self.shown.place}-{self.row['item']}"
+
+    @property
+    def title(self) -> str:
+        numbered = f"{'Position' if self.diagram.is_board else 'Diagram'} {self.row['index']}"
+        return self.row["title"] or (self.row["file"] if self.alone else numbered)
+
+    @property
+    def mover(self) -> str:
+        """`red` or `blue`, also on a whole board."""
+        return side_named(self.row["to_move"], "to_move")
+
+    @property
+    def settled(self) -> bool:
+        return self.row["verdict"] in ("valid", "invalid")
+
+    @property
+    def outcome(self) -> str:
+        if not self.settled:
+            return "unknown"
+        if self.diagram.is_board:
+            return "black" if self.row["verdict"] == "valid" else "white"
+        return "first" if (self.row["verdict"], self.mover) == ("valid", "red") else self.row["verdict"]
+
+    @property
+    def winning(self) -> list[Sequence[int]]:
+        """The mover's moves that are known to win."""
+        return self.row["winning_moves"] or self.row["known_wins"] or [self.row["move"]] * bool(self.row["move"])
+
+    def names(self, cells: Iterable[Sequence[int]]) -> str:
+        return " ".join(a1_names(cells) if self.diagram.is_board else map(self.diagram.cell_name, cells)) or "none"
+
+    @functools.cached_property
+    def shrunk(self) -> Picture | None:
+        return _picture(self.row["shrunk"], self.shown, self.row["item"]) if self.row["shrunk"] else None
+
+    @property
+    def wiki(self) -> str:
+        """Red's answers to the intrusions as HexWiki's markup, or why that cannot hold them."""
+        try:
+            return format_intrusions(self.diagram, self.row["intrusions"])
+        except InputError as error:
+            return error.cause
+
+
+def cards_of(shown: Shown) -> list[Card]:
+    absent = dict.fromkeys(("known_wins", "known_losses", "open_moves", "shrunk", "shrunk_cells", "intrusions"))
+    rows = [absent | row for batch in shown.run.batches() for row in batch.to_pylist()]
+    sizes = Counter(row["file"] for row in rows)
+    return [Card(shown, row, _picture(row["diagram"], shown, row["item"]), sizes[row["file"]] == 1) for row in rows]
+
+
+def _picture(text: str | None, shown: Shown, item: int) -> Picture:
+    try:
+        return Picture(parse_diagram(text or ""))
+    except InputError as error:
+        raise InputError(f"diagram {item} is damaged: {error.cause}", shown.run.path) from None
