@@ -20,8 +20,7 @@ def bench(
 ) -> None:
     """Time DIVE's policies and measure their strength, with 95% intervals."""
     from pipeline.dive import bench, bench_policies
-    from pipeline.dive.players.settings import SIGNATURES
-    from pipeline.dive.players.signature import signature
+    from pipeline.dive.signatures import SIGNATURES, signature
 
     parts = bench.PARTS | bench_policies.PARTS
     if not 0 < seconds <= 3600:

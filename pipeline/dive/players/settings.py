@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from kernels.dive.rules import MAX_DEPTH
 from pipeline import values
+from pipeline.dive import signatures
 from pipeline.dive.board.positions import as_fields, reachable
 from pipeline.dive.board.rules import Position, rule_set_named
 from pipeline.dive.players.parameters import settle, split
@@ -25,8 +26,7 @@ HUNT_SCHEDULE = "0,50000:1,3000000:2"  # by the score that the game is expected 
 CLASSIC_WEIGHTS = {"score": 8.0, "largest": 1.5, "second": 1.0, "empty": 70.0, "seeds": 3100.0}
 MAX_CLASSIC_WEIGHT = 1e9  # far from where float32 would overflow
 
-# Each policy's play signature. `hexdive bench dive` prints them, and a test fails if play changes without them.
-SIGNATURES = {"classic": "af0519f8fc88", "learned": "3debd06ca934"}
+SIGNATURES = {name: each.recorded for name, each in signatures.SIGNATURES.items()}
 # How the other policies play is fixed by their definitions, which tests hold them to.
 _BY_DEFINITION = "1"
 

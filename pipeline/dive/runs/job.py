@@ -62,6 +62,7 @@ class DiveJob(Job):
     replay_above: int = 5_000_000
     watch: Callable[[int, Position], None] | None = field(default=None, repr=False)
     until: int | None = None
+    reached_by: int | None = field(default=None, init=False)  # that game, once the run has found it
 
     game = "dive"
     stop_flag = "--until"
@@ -99,7 +100,8 @@ class DiveJob(Job):
     def stopper(self) -> Callable[[pa.Table], int | None] | None:
         def first_to_reach(rows: pa.Table) -> int | None:
             reaching = rows["game"].to_numpy()[rows["score"].to_numpy() >= self.until]
-            return int(reaching[0]) if len(reaching) else None
+            self.reached_by = int(reaching[0]) if len(reaching) else None
+            return self.reached_by
 
         return first_to_reach if self.until else None
 

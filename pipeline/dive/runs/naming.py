@@ -31,9 +31,11 @@ def start_of(run: Run) -> Position | None:
 
 
 def until_of(run: Run) -> int | None:
-    """The score of --until, if the run ends with a game that reached it or is still looking for one."""
+    """The score of --until, if the run ends with the first game that reached it or is still looking for one."""
     until = run.settings.get("until")
-    if until is None or not run.finished:
-        return until
-    last = run.row(run.wanted.ranges[-1][1] - 1)
-    return until if last and last["score"] >= until else None
+    if until is None:
+        return None
+    for rows in run.batches(["game", "score"]):
+        if len(reaching := rows["game"].to_numpy()[rows["score"].to_numpy() >= until]):
+            return until if reaching[0] + 1 == run.wanted.ranges[-1][1] else None
+    return None if run.finished else until

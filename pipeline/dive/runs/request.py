@@ -15,6 +15,7 @@ from pipeline.batch.storage.manifest import Manifest
 from pipeline.dive.board.positions import as_fields
 from pipeline.dive.board.rules import Position
 from pipeline.dive.runs.naming import with_parameters
+from pipeline.terminal import messages
 
 if TYPE_CHECKING:
     from pipeline.dive.runs.job import DiveJob
@@ -82,4 +83,8 @@ class DiveRequest(Request):
             flags += ["--policy", with_parameters(folder / KEPT, job.chosen.custom.parameters)]
         if job.chosen.start and self.start == "-":  # nor can they read standard input again
             flags += ["--start", json.dumps(as_fields(job.chosen.start))]
-        return run_batch(job, dataclasses.replace(options, command=with_flags(options.command, *flags)))
+        run = run_batch(job, dataclasses.replace(options, command=with_flags(options.command, *flags)))
+        if job.until and options.progress:
+            finder = "No game has reached" if job.reached_by is None else f"Game {job.reached_by} is the first to reach"
+            messages.print(f"{finder} {job.until:,}.")
+        return run

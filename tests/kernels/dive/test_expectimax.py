@@ -38,6 +38,16 @@ def test_values_are_exactly_those_of_the_plain_search(rules, depth, count):
         assert player.values(position, depth) == wanted, position
 
 
+def test_a_lost_position_is_worth_the_files_lost_or_else_zero(monkeypatch):
+    doomed = Position([25, 49, 25, 49, 49, 25, 49, 25, 25, 49, 25, 49, 0, 49, 125, 121], [5, 7, 11])
+    after = doomed.move("left")
+    share = sum(after.spawn(number).is_over() for number in range(after.spawns)) / after.spawns
+    with_lost = Player(DiveSettings.of(evaluate)).values(doomed, 1)[3]
+    monkeypatch.delitem(globals(), "LOST")
+    assert share > 0
+    assert with_lost - Player(DiveSettings.of(evaluate)).values(doomed, 1)[3] == pytest.approx(-5000.5 * share)
+
+
 @pytest.mark.parametrize("rules", RULE_SETS)
 def test_games_take_the_first_move_of_highest_value_at_the_scheduled_depth(rules):
     settings = DiveSettings.of(evaluate, rules, "0,150:1")

@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -10,8 +6,7 @@ from pipeline.dive.board.record import Record
 from pipeline.dive.board.rules import RULE_SETS, Position
 from pipeline.dive.players.arrays import from_array, to_array
 from pipeline.dive.players.player import ENDINGS, Player
-from pipeline.dive.players.settings import SIGNATURES, DiveSettings
-from pipeline.dive.players.signature import signature
+from pipeline.dive.players.settings import DiveSettings
 
 POLICIES = ["classic", "learned"]
 
@@ -56,16 +51,3 @@ def test_watching_a_game_does_not_change_it(policy):
     player.play(np.arange(8), watch=lambda number, position: seen.append(position))
     records = (Record(numbers.tolist(), "web") for numbers in unwatched.records.values())
     assert seen == [frame.position for record in records for frame in record.frames()]
-
-
-@pytest.mark.parametrize("policy", POLICIES)
-def test_the_signature_in_a_runs_identity_is_that_of_its_play(policy):
-    assert signature(policy) == SIGNATURES[policy], "play has changed: if that is meant, update SIGNATURES"
-
-
-@pytest.mark.parametrize("policy", POLICIES)
-def test_a_cpu_without_vector_extensions_plays_the_same_games(policy):
-    code = f"from pipeline.dive.players.signature import signature; print(signature({policy!r}))"
-    env = {**os.environ, "NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
-    done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, check=True)
-    assert done.stdout.strip() == SIGNATURES[policy]

@@ -5,14 +5,17 @@ compiled function is cached under the source and the values of all the globals t
 """
 
 import builtins
+import functools
 import hashlib
 import inspect
 import os
+import random
 import re
 import sys
 import threading
 import types
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -44,8 +47,8 @@ _compiled: dict[str, Any] = {}  # each must outlive every use of its address
 _compiling = threading.Lock()
 
 
-def compile_evaluation(policy: Policy) -> tuple[int, np.ndarray]:
-    """The function's address, and the parameters to call it with."""
+def compile_evaluation(policy: Policy) -> tuple[int, np.ndarray, bool]:
+    """The function's address, the parameters to call it with, and whether it may draw random numbers."""
     numbers = {name: value for name, value in policy.parameters.items() if type(value) in _CASTS}
     others = {
         name: policy.parameters.get(name, each) for name, each in policy.defaults().items() if name not in numbers
@@ -68,7 +71,20 @@ def compile_evaluation(policy: Policy) -> tuple[int, np.ndarray]:
             _compiled[key] = _compile(policy, module.entry, copier.cacheable)
     result = _compiled[key].overloads[_SIGNATURE.args]
     parameters = np.array([getattr(policy.module, "LOST", 0), *numbers.values()], np.float64)
-    return numba.types.CompileResultWAP(result).__wrapper_address__(), parameters
+    return numba.types.CompileResultWAP(result).__wrapper_address__(), parameters, copier.draws
+
+
+@functools.cache
+def seeder() -> Callable[[int], None]:
+    """A function that seeds the calling thread's generators, as compiled code sees them."""
+
+    def seed(number: int) -> None:
+        random.seed(number)
+        np.random.seed(number)
+
+    compiled = numba.njit(seed)
+    internals.use_cache(compiled, KernelCache(seed, game="policy"))
+    return compiled
 
 
 def _compile(policy: Policy, entry: types.FunctionType, cacheable: bool) -> Any:
@@ -87,7 +103,7 @@ class _Copier:
     """Copies the user's functions so that each is compiled, with bounds checks, and calls the others' copies."""
 
     def __init__(self, policy: Policy) -> None:
-        self.digest, self.cacheable = hashlib.sha256(), True
+        self.digest, self.cacheable, self.draws = hashlib.sha256(), True, False
         self.functions: list[types.FunctionType] = []
         self._source = policy.source
         self._copies: dict[object, Any] = {}
@@ -98,6 +114,7 @@ class _Copier:
         if isinstance(plain, types.FunctionType) and self._is_users(plain):
             self.cacheable &= plain not in self._open  # a cached recursive function can crash (numba#6061)
             return self._copies.get(plain) or self._copy_function(plain)
+        self.draws |= "random" in attributes or "random" in _home(getattr(value, "__self__", value))
         if isinstance(value, types.ModuleType):
             return self._copy_module(value, attributes)
         if isinstance(value, np.ndarray):
@@ -158,10 +175,13 @@ def _attributes(code: types.CodeType) -> tuple[str, ...]:
     return sum(nested, code.co_names)
 
 
+def _home(value: object) -> str:
+    return str(value.__name__ if isinstance(value, types.ModuleType) else getattr(value, "__module__", None))
+
+
 def _is_numbas_own(value: object) -> bool:
     """Whether Numba has its own code for this module, function or type."""
-    home = value.__name__ if isinstance(value, types.ModuleType) else getattr(value, "__module__", None)
-    library = str(home).partition(".")[0] in ("builtins", "cmath", "math", "numba", "numpy", "operator", "random")
+    library = _home(value).partition(".")[0] in ("builtins", "cmath", "math", "numba", "numpy", "operator", "random")
     return library and (isinstance(value, types.ModuleType | type | np.ufunc) or inspect.isroutine(value))
 
 

@@ -8,13 +8,12 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-import numba
 import numpy as np
 
 from kernels.dive import expectimax, game, rules, stepping
 from pipeline.dive.board.rules import DIRECTIONS
 from pipeline.dive.players.arrays import from_array
-from pipeline.dive.players.custom.compiling import compile_evaluation, explain
+from pipeline.dive.players.custom.compiling import compile_evaluation, explain, seeder
 from pipeline.dive.players.custom.policy import LEGAL, Policy
 from pipeline.errors import InputError
 
@@ -27,13 +26,11 @@ class Searcher:
 
     def __init__(self, policy: Policy) -> None:
         self._policy, self._shown = policy, np.zeros(rules.SIZE, np.int64)
-        self._address, self._parameters = compile_evaluation(policy)
-        texts = (policy.source.text, *(text for _, text in policy.source.imports.values()))
-        self._draws = any("random" in text or "b64decode" in text for text in texts)
+        self._address, self._parameters, self._draws = compile_evaluation(policy)
 
     def play(self, state: np.ndarray, record: Any, stream: Any, settings: np.ndarray, number: int, moves: int) -> None:
         if self._draws and state[game.STATUS] != game.PLAYING:
-            _seed_numba(_own_seed(settings, number))
+            seeder()(_own_seed(settings, number))
         expectimax.play(self._address, self._parameters, self._shown, state, record, stream, settings, number, moves)
         if state.item(game.STATUS) == game.FAULT:
             raise explain(self._policy, from_array(self._shown))
@@ -97,9 +94,3 @@ def borrowing_generators() -> Iterator[None]:
 def _own_seed(settings: np.ndarray, number: int) -> int:
     """For a policy that draws random numbers, so that its games too depend on their numbers alone."""
     return int(np.random.SeedSequence([settings[game.RANDOM_SEED], number]).generate_state(1)[0])
-
-
-@numba.njit
-def _seed_numba(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed)

@@ -104,7 +104,8 @@ class Source:
         places: list[Place] = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
         if isinstance(error, SyntaxError) and error.filename:
             places.append((error.filename, error.lineno))
-        place = next((place for place in reversed(places) if self.holds(place[0])), (self.file, None))
+        called = places[1] if len(places) > 1 else (self.file, None)  # for a function that was pickled
+        place = next((place for place in reversed(places) if self.holds(place[0])), called)
         return self.fault(f"{doer} raised {type(error).__name__}: {str(error)[:500]}", place, position)
 
 

@@ -130,6 +130,16 @@ def test_a_choose_that_draws_random_numbers_repeats_and_leaves_the_generators_al
     assert shlex.split(whole.summary()["run"]["command"])[-2:] == ["--policy", "whole/policy.py"]
 
 
+def test_an_evaluate_that_draws_random_numbers_repeats_too():
+    def evaluate(board, seeds, score):
+        return np.random.random()
+
+    run = play(evaluate)
+    worst = run.table().score.idxmin()
+    assert run.replay(worst, run_policy=True).last().score == run.table().score[worst]
+
+
+@pytest.mark.extended
 def test_a_function_of_a_session_plays_on_several_workers(tmp_path):
     script = """
 import os, time, hexdive
