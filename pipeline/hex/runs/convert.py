@@ -7,7 +7,7 @@ from dataclasses import replace
 from pipeline.batch import Run
 from pipeline.errors import InputError
 from pipeline.hex.board.names import side_named
-from pipeline.hex.board.sources import parse_diagram
+from pipeline.hex.board.sources import Reading, parse_diagram
 from pipeline.hex.runs.inputs import Inputs, Item, read_inputs
 from pipeline.hex.sharing.intrusions import Group, format_intrusions
 from pipeline.hex.sharing.writing import form_named, to_text
@@ -26,7 +26,7 @@ def converted(
                 raise InputError("is a run, so --move and --to-move do not apply", source)
             found = list(_stored(source))
         else:
-            inputs = read_inputs([source], move=move, to_move=side)
+            inputs = read_inputs([source], Reading(move=move, to_move=side))
             left_out.errors += inputs.errors
             left_out.skipped += inputs.skipped
             found = [(item, None) for item in inputs.items]

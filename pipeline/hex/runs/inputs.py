@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.hex.board.diagram import Diagram
-from pipeline.hex.board.sources import TEMPLATES, read_entries
+from pipeline.hex.board.sources import TEMPLATES, Reading, read_entries
 from pipeline.report.spelling import counted
 from pipeline.terminal import messages, printable
 from pipeline.textfile import Source, source_name
@@ -43,13 +43,13 @@ class Inputs:
         return self.errors[-1] if self.errors else None
 
 
-def read_inputs(sources: Sequence[Source], **how: Any) -> Inputs:
-    """With no sources, the shipped templates. `how` takes the keywords of `read_entries`."""
+def read_inputs(sources: Sequence[Source], how: Reading | None = None) -> Inputs:
+    """With no sources, the shipped templates."""
     inputs = Inputs()
     for source in sources or [TEMPLATES]:
         name = source_name(source).encode(errors="replace").decode() if sources else TEMPLATES.name
         try:
-            entries = read_entries(source, **how)
+            entries = read_entries(source, **how or {})
         except InputError as error:
             inputs.errors.append(error)
             continue

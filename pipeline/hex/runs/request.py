@@ -1,13 +1,14 @@
 """The flags of `hexdive prove` and `hexdive solve`."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pipeline.batch import Options, Run
 from pipeline.batch.request import Request, argument
 from pipeline.errors import InputError
 from pipeline.hex.board.diagram import Side
 from pipeline.hex.board.names import side_named
+from pipeline.hex.board.sources import Reading
 from pipeline.hex.runs.inputs import Inputs, read_inputs
 
 if TYPE_CHECKING:
@@ -38,10 +39,10 @@ class _HexRequest(Request):
     def _side(self) -> Side | None:
         return None if self.to_move is None else side_named(self.to_move, "--to-move")
 
-    def _read(self, move: int | None, **how: Any) -> Inputs:
-        if move is not None and move < 0:
+    def _read(self, how: Reading) -> Inputs:
+        if (move := how.get("move")) is not None and move < 0:
             raise InputError(f"--move must be 0 or more, not {move}")
-        inputs = read_inputs(self.files, move=move, **how)
+        inputs = read_inputs(self.files, how)
         self._error = inputs.tell()
         if not inputs.files:
             raise self._error or InputError(f"everything was skipped, so there is nothing to {self.program[1]}")
@@ -64,7 +65,7 @@ class ProveRequest(_HexRequest):
         settings = ProveSettings(self.time, self.memory, self._side(), self.minimal, self.shrink, self.intrusions)
         if self.intrusions and settings.to_move == "red":
             raise InputError("--intrusions answers Blue's first moves, so it cannot go with --to-move red")
-        return ProveJob(self._read(self.move, unsettled=settings.to_move), settings)
+        return ProveJob(self._read(Reading(move=self.move, unsettled=settings.to_move)), settings)
 
 
 @dataclass
@@ -81,4 +82,4 @@ class SolveRequest(_HexRequest):
         settings = ProveSettings(self.time, self.memory, all_moves=self.all_moves)
         if not self.files:
             raise InputError("give a file or a link to solve, such as game.sgf or 'https://hexworld.org/board/#5,c3'")
-        return SolveJob(self._read(self.move, to_move=self._side(), boards=True), settings)
+        return SolveJob(self._read(Reading(move=self.move, to_move=self._side(), boards=True)), settings)

@@ -12,6 +12,7 @@ from pipeline.hex.board.names import a1_cell, a1_name
 
 PASS, SWAP_PIECES, SWAP_SIDES = "pass", "swap-pieces", "swap-sides"
 SYMBOLS: dict[Side | None, str] = {"red": "O", "blue": "X", None: "."}
+MAX_MOVES = 10_000  # in a game
 
 _T = TypeVar("_T")
 
@@ -66,6 +67,8 @@ def mover_by_stones(black: int, white: int) -> Side | None:
 
 
 def require_moves(wanted: int | None, count: int) -> None:
+    if count > MAX_MOVES:
+        raise InputError(f"the game is past the limit of {MAX_MOVES:,} moves")
     if wanted is not None and wanted > count:
         raise InputError(f"the game ends at move {count}, before --move {wanted}")
 

@@ -11,7 +11,7 @@ from pipeline.errors import InputError
 from pipeline.hex.board.diagram import OPPONENT, Cell, Diagram, Side
 from pipeline.hex.board.hdg import Entry
 from pipeline.hex.board.names import a1_name, a1_names
-from pipeline.hex.sharing.game import PASS, SWAP_PIECES, SWAP_SIDES, Game, entries_of, require_moves
+from pipeline.hex.sharing.game import MAX_MOVES, PASS, SWAP_PIECES, SWAP_SIDES, Game, entries_of, require_moves
 
 OPENING = re.compile(r"\(\s*+;\s*+[A-Za-z]++\s*+\[")
 
@@ -74,6 +74,8 @@ def _main_lines(text: str, name: str) -> Iterator[list[_Node]]:
             if token[1] == ";":
                 line, counted, properties = line + text.count("\n", counted, at), at, dict[str, list[str]]()
                 nodes += [_Node(line, properties)] * on_main_line
+                if max(len(nodes), depth) > MAX_MOVES:
+                    raise InputError(f"a line of play is past the limit of {MAX_MOVES:,} nodes", name, line)
             elif token[1]:
                 depth += 1 if token[1] == "(" else -1
                 on_main_line, properties = on_main_line and token[1] == "(", None
@@ -106,9 +108,10 @@ def _position(nodes: list[_Node], name: str, wanted: int | None) -> Entry:
     require_moves(wanted, len(moves))
     following = moves[wanted] if wanted is not None and wanted < len(moves) else None
     played = {move.node: move for move in moves[:wanted]}
+    room = MAX_MOVES
     for place, node in enumerate(nodes[: following.node + 1 if following else None]):
         try:
-            _set_up(game, node)
+            room = _set_up(game, node, room)
             if place in played:
                 game.play(played[place].side, _a1(played[place].word))
         except InputError as error:
@@ -157,15 +160,20 @@ def _swap(root: _Node, swap: _Move, after: _Move | None) -> str:
     return SWAP_SIDES if swap.word == "swap" or _OLD_HEXGUI.match(root.word("AP")) else SWAP_PIECES
 
 
-def _set_up(game: Game, node: _Node) -> None:
+def _set_up(game: Game, node: _Node, room: int) -> int:
+    """Returns how many more cells the game may set up."""
     for key, side in _SET_UP.items():
         for value in node.properties.get(key, ()):
-            for cell in _rectangle(game, value):
+            cells = _rectangle(game, value)
+            if (room := room - len(cells)) < 0:
+                raise InputError(f"the game sets up more than the limit of {MAX_MOVES:,} cells")
+            for cell in cells:
                 game.put(cell, side)
     if "PL" in node.properties:
         if (colour := node.word("PL")[:1].upper()) not in _COLOURS:
             raise InputError(f"PL[{node.word('PL')[:20]}] must be PL[B] or PL[W]")
         game.to_move = _COLOURS[colour]
+    return room
 
 
 def _rectangle(game: Game, value: str) -> list[Cell]:

@@ -9,6 +9,7 @@ from kernels.hex.memory import BLUE, FEATURES, MAX_FULLS, RED, SPAN
 from pipeline.hex.automatic.goal import Goal
 from pipeline.hex.automatic.search import Search
 from pipeline.hex.automatic.weights import shipped_weights
+from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.training import lessons
 from pipeline.hex.training.network import forward
 from tests.pipeline.hex.naive import Game, random_diagram
@@ -94,3 +95,31 @@ def test_the_network_is_the_one_that_was_trained():
             twin.scores, abs=1e-3
         )
         assert search.tables["hidden"][:4] == pytest.approx(twin.outputs[0], abs=1e-3)
+
+
+def test_distances_are_those_of_a_plain_walk():
+    """The wary distance goes by the second nearest neighbour, as the opponent would take the nearest."""
+    for search in open_positions(40):
+        taken = {*nodes(search, "stones", 2 * ROOT + RED), *nodes(search, "stones", 2 * ROOT + BLUE)}
+        empty = set(range(search.goal.fixed, len(search.goal.names))) - taken
+        near = {cell: set(nodes(search, "near", RED * SPAN + cell)) for cell in empty}
+        for row, (wary, terminal) in enumerate([(0, 0), (0, 1), (1, 0), (1, 1)]):
+            known = dict.fromkeys(nodes(search, "direct", RED * SPAN + terminal), 0)
+            for distance in range(1, 12):
+                known = {cell: distance for cell in empty if len(near[cell] & known.keys()) > wary} | known
+            found = search.tables["distance"].reshape(4, SPAN)[row]
+            assert {cell: found[cell] for cell in empty} == dict.fromkeys(empty, 12) | known
+
+
+@pytest.mark.parametrize("pinned", [True, False])
+def test_a_pinned_lemma_stays_in_view_after_many_others(pinned):
+    goal = Goal(Diagram(("." * 6,) * 6, True, True))
+    first = Search(goal, 64)
+    [lemma] = first.facts([first.ask("red", lambda: False).step])
+    search = Search(goal, 256)
+    search.teach(*lemma)
+    if pinned:
+        search.pin_lemmas()
+    for number in range(17_500):  # each lacks two stones, and counts twice with its mirror image
+        search.teach(RED, 3, number << 2)
+    assert bool(search.glance("red")) == pinned
