@@ -25,6 +25,7 @@ import numba
 from kernels import internals
 
 _ROOT = Path(__file__).parent
+_SHARED = ("bits", "cache", "internals", "jit", "rng", "simd")  # named, as Hugging Face's files may lie beside them
 _DIGEST_BYTES = 32
 _KEPT_FOLDERS = 8
 _IDLE_SECONDS = 24 * 3600
@@ -94,7 +95,7 @@ def cache_folder(game: str) -> Path | None:
     Numba misses a change in a callee in another file, so the name covers every source that the game can call.
     """
     digest = hashlib.sha256()
-    for source in sorted([*_ROOT.glob("*.py"), *(_ROOT / game).rglob("*.py")]):
+    for source in sources(game):
         digest.update(source.read_bytes())
     config = numba.config
     cpu = config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
@@ -117,6 +118,10 @@ def cache_folder(game: str) -> Path | None:
                 _prune(base, game)
         return folder
     return None
+
+
+def sources(game: str) -> list[Path]:
+    return [*(_ROOT / f"{name}.py" for name in _SHARED), *sorted((_ROOT / game).rglob("*.py"))]
 
 
 def _bases() -> Iterator[Path]:

@@ -30,8 +30,8 @@ PROGRAM = "from kernels.tiny import *; print(add_10(1), add_20(1), add_10(0.5))"
 @pytest.fixture
 def start(tmp_path):
     (tmp_path / "kernels/tiny").mkdir(parents=True)
-    for name in ("__init__", "cache", "internals", "jit"):
-        shutil.copy(Path(kernels.__file__).with_name(f"{name}.py"), tmp_path / "kernels")
+    for source in Path(kernels.__file__).parent.glob("*.py"):
+        shutil.copy(source, tmp_path / "kernels")
     (tmp_path / "kernels/tiny/__init__.py").write_text(GAME)
     (tmp_path / "kernels/tiny/callee.py").write_text(CALLEE.format(1))
 
@@ -78,3 +78,9 @@ def test_only_old_and_idle_folders_are_pruned(tmp_path):
         os.utime(folder, (100 - age, 100 - age))
     cache._prune(tmp_path, "tiny")
     assert sorted(path.name for path in tmp_path.iterdir()) == [*(f"tiny-{age:016x}" for age in range(8)), "tiny-notes"]
+
+
+def test_a_games_sources_are_all_that_it_can_call():
+    root = Path(kernels.__file__).parent
+    shared = set(root.glob("*.py")) - {root / "__init__.py"}  # which a wheel leaves out
+    assert set(cache.sources("hex")) == shared | set((root / "hex").rglob("*.py"))

@@ -12,12 +12,10 @@ import threading
 import time
 import uuid
 from concurrent.futures import CancelledError
-from pathlib import Path
 from typing import Any
 
 import distributed
 
-import kernels
 from pipeline import __version__
 from pipeline.batch.backends import play
 from pipeline.batch.backends.crew import Crew
@@ -143,9 +141,9 @@ def _run_dask_worker(address: str) -> None:
 
 @functools.cache
 def _code_version() -> str:
-    folder = Path(kernels.__path__[0])  # which Hugging Face's package of that name may share
-    own = [folder / f"{name}.py" for name in ("bits", "cache", "internals", "jit", "rng", "simd")]
-    sources = own + sorted(path for game in GAMES for path in (folder / game).rglob("*.py"))
+    from kernels import cache
+
+    sources = [path for game in GAMES for path in cache.sources(game)]
     return f"{__version__} ({hashlib.sha256(b''.join(path.read_bytes() for path in sources)).hexdigest()[:8]})"
 
 
