@@ -1,9 +1,10 @@
 """The paths that earlier releases had, which programs may still import. An old path gives the very same module."""
 
 import importlib
-import importlib.machinery
 import pkgutil
 import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
 # Within `pipeline`: where each module is now, and each `module:name` that did not move with its module.
@@ -14,6 +15,11 @@ ALIASES = {
     "batch.folder": "batch.storage.folder",
     "batch.hooks": "games",
     "batch.intake": "batch.storage.intake",
+    "batch.job:BACKENDS": "batch.options:BACKENDS",
+    "batch.job:MAX_JOBS": "batch.options:MAX_JOBS",
+    "batch.job:MAX_SHARDS": "batch.options:MAX_SHARDS",
+    "batch.job:Options": "batch.options:Options",
+    "batch.job:with_flags": "batch.options:with_flags",
     "batch.manifest": "batch.storage.manifest",
     "batch.merge": "batch.storage.merge",
     "batch.plan": "batch.backends.plan",
@@ -22,6 +28,7 @@ ALIASES = {
     "batch.run": "batch.storage.run",
     "batch.runner": "batch.backends.dispatch",
     "batch.slurm": "batch.backends.slurm",
+    "batch.slurm:Task": "batch.backends.slurm.queue:Task",
     "batch.store": "batch.storage.store",
     "batch.survey": "batch.storage.survey",
     "batch.tables": "batch.storage.tables",
@@ -29,6 +36,8 @@ ALIASES = {
     "batch.verify:verify": "batch.storage.check:check_storage",
     "batch.workers": "batch.backends.workers",
     "cachex.agent": "cachex.agents.agent",
+    "cachex.bench:Bench": "cachex.bench.peers:Bench",
+    "cachex.bench:Figure": "cachex.bench.peers:Figure",
     "cachex.check": "cachex.runs.check",
     "cachex.check:check_run": "check:check_games",
     "cachex.drawing": "cachex.board.drawing",
@@ -56,6 +65,7 @@ ALIASES = {
     "cachex.seat": "cachex.play.seat",
     "cachex.simple": "cachex.agents.simple",
     "cachex.specs": "cachex.agents.specs",
+    "cachex.specs:Outside": "cachex.agents.outside:Outside",
     "cachex.sprt": "cachex.results.sprt",
     "cachex.standings": "cachex.results.standings",
     "cachex.summary": "cachex.results.summary",
@@ -81,6 +91,7 @@ ALIASES = {
     "dive.statistics": "statistics.estimates",
     "dive.stored": "dive.runs.stored",
     "dive.summary": "dive.runs.summary",
+    "dive.training:Stage": "dive.training.rounds:Stage",
     "dive.weights": "dive.players.weights",
     "hex.benchmark": "hex.bench.timings",
     "hex.benzene": "hex.bench.benzene",
@@ -91,8 +102,16 @@ ALIASES = {
     "hex.goal": "hex.automatic.goal",
     "hex.hdg": "hex.board.hdg",
     "hex.job": "hex.runs.job",
-    "hex.manual.searcher": "hex.manual.background",
-    "hex.manual.searcher:Searcher": "hex.manual.background:Background",
+    "hex.manual.catalogue": "hex.manual.files.catalogue",
+    "hex.manual.folder": "hex.manual.files.folder",
+    "hex.manual.goals": "hex.manual.tree.goals",
+    "hex.manual.lemmas": "hex.manual.tree.lemmas",
+    "hex.manual.position": "hex.manual.tree.position",
+    "hex.manual.progress": "hex.manual.files.progress",
+    "hex.manual.prover": "hex.manual.tree.prover",
+    "hex.manual.questions": "hex.manual.search.questions",
+    "hex.manual.searcher": "hex.manual.search.background",
+    "hex.manual.searcher:Searcher": "hex.manual.search.background:Background",
     "hex.proof": "hex.proofs.proof",
     "hex.prover": "hex.automatic.prove",
     "hex.prover:Settings": "hex.automatic.prove:ProveSettings",
@@ -110,25 +129,55 @@ ALIASES = {
     "report.dive_charts": "dive.report.charts",
     "report.dive_scores": "dive.report.scores",
     "report.hex": "hex.report.contents",
+    "report.viewer:factors": "dive.report.viewer:factors",
+    "report.viewer:of_cachex": "cachex.report.viewer:view",
+    "report.viewer:of_dive": "dive.report.viewer:view",
+    "web.view:list_view": "web.lists:list_view",
 }
 
 
+_LOST_NAMES = {old.partition(":")[0] for old in ALIASES if ":" in old}
+
+
 class OldPaths:
-    """A finder and loader for `sys.meta_path`."""
+    """A finder for the head of `sys.meta_path`, and the loader of the modules that moved."""
 
-    def find_spec(self, name: str, path: object, target: object = None) -> importlib.machinery.ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         top, _, old = name.partition(".")
-        if top != "pipeline" or old not in ALIASES:
-            return None
-        return importlib.machinery.ModuleSpec(name, self)  # type: ignore[arg-type]
+        if top == "pipeline" and old in ALIASES:
+            return ModuleSpec(name, self)  # type: ignore[arg-type]
+        if top == "pipeline" and old in _LOST_NAMES and (spec := PathFinder.find_spec(name, path)):
+            spec.loader = _Stayed(name, str(spec.origin))
+            return spec
+        return None
 
-    def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
+    def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, placeholder: ModuleType) -> None:
         old = placeholder.__name__.removeprefix("pipeline.")
         module = importlib.import_module(f"pipeline.{ALIASES[old]}")
-        for then, now in ALIASES.items():
-            if then.startswith(f"{old}:"):
-                setattr(module, then.partition(":")[2], pkgutil.resolve_name(f"pipeline.{now}"))
+        _forward_lost_names(module, old)
         sys.modules[placeholder.__name__] = module  # an import gives whatever it then finds here
+
+
+class _Stayed(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        _forward_lost_names(module, module.__name__.removeprefix("pipeline."))
+
+
+def _forward_lost_names(module: ModuleType, old: str) -> None:
+    """Each is imported only when asked for, since its new home may import this module."""
+    if old not in _LOST_NAMES:
+        return
+    otherwise = vars(module).get("__getattr__")
+
+    def lost(name: str) -> object:
+        if now := ALIASES.get(f"{old}:{name}"):
+            return pkgutil.resolve_name(f"pipeline.{now}")
+        if otherwise:
+            return otherwise(name)
+        raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+
+    vars(module)["__getattr__"] = lost

@@ -143,7 +143,7 @@ def engine_weights(_: Path) -> Target:
 
 @target
 def flags(_: Path) -> Target:
-    from jobs.batch_options import parse_shard
+    from pipeline.batch.options import parse_shard
     from pipeline.cachex.agents.specs import BUILT_IN, enter, parse_specs
     from pipeline.dive.players.schedule import Schedule
 
@@ -214,7 +214,7 @@ def hex_proof(_: Path) -> Target:
 @target
 def hex_progress(_: Path) -> Target:
     from pipeline.hex.board.sources import parse_diagram
-    from pipeline.hex.manual.progress import MAX_FILE, format_progress, parse_progress
+    from pipeline.hex.manual.files.progress import MAX_FILE, format_progress, parse_progress
 
     sample = (Path(__file__).parents[1] / "tests/pipeline/hex/manual/version-1.progress").read_text()
     diagram = parse_diagram(sample.partition("\ndiagram\n")[2].partition("steps\n")[0])

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import pkgutil
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.aliases import ALIASES
 from tests.release import interface
 
 RELEASE = Path(__file__).with_name("98efac6")
@@ -18,6 +20,12 @@ PROMISED = json.loads((RELEASE / "interface.json").read_text())
 def test_every_module_imports_under_its_old_path():
     for name in PROMISED["modules"]:
         importlib.import_module(name)
+
+
+def test_every_name_that_left_its_module_is_still_found_there():
+    for old, now in ALIASES.items():
+        assert pkgutil.resolve_name(f"pipeline.{old}") is pkgutil.resolve_name(f"pipeline.{now}")
+    assert not hasattr(importlib.import_module("pipeline.batch.job"), "Optoins")
 
 
 @pytest.mark.parametrize("name", [name for name in PROMISED["names"] if ".players:" not in name])
