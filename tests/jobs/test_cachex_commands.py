@@ -1,9 +1,13 @@
 """`run-cachex`, `hexdive referee`, `hexdive path` and `hexdive bench cachex`, as a user runs them."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
+
+import hexdive
+from tests.pipeline.cachex.submissions import hand_in, package, snapshot
 
 COLUMN = """
 class Player:
@@ -133,3 +137,24 @@ def test_path(cli, tmp_path):
 
 def test_bench(cli):
     assert cli("hexdive", "bench", "cachex", "--seconds", 0.01).stdout.count("\nCachex ") == 6
+
+
+def test_a_dry_run_lists_the_teams_and_writes_nothing(cli, tmp_path):
+    hand_in(tmp_path / "class/owls.zip", package("work/bot"))
+    hand_in(tmp_path / "class/larks", package("one") | package("two"))
+    before = snapshot(tmp_path)
+    shown = cli("run-cachex", "class/larks", "class/owls.zip", "--panel", "column", "--dry-run", status=2).stdout
+    assert re.search(r"larks +no +- +holds 2 agents: one, two.*\nowls +yes +work/bot\n", shown)
+    assert "100 games" in shown and "12,800 CPU-seconds" in shown and snapshot(tmp_path) == before
+    assert cli("hexdive", "referee", "-v0", 3, "class/owls.zip", "class/larks,package=two").stdout.startswith("* ")
+
+
+def test_a_swiss_of_archives_plays_the_same_on_slurm(cli, tmp_path, slurm):
+    teams = [hand_in(tmp_path / f"{name}.zip", package("bot")) for name in "abcd"]
+    command = ("run-cachex", *teams, "--swiss", 2, "--size", 3, "--games", 2, "--seed", 1, "-j", 1)
+    cli(*command, "--out", "here")
+    cli(*command, "--out", "there", "--backend", "slurm", "--tasks", 2, env=slurm)
+    here, there = (
+        hexdive.open_run(tmp_path / name).table().filter(regex="^(?!.*_(s|mb)$)") for name in ("here", "there")
+    )
+    assert len(here) == 8 and here.equals(there)

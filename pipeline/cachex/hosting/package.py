@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ _ROOT_MARKS = ("referee", ".git")
 _STANDIN = Path(__file__).with_name("standin")
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+import|import[ \t]+([\w., \t]+))", re.MULTILINE)
 _FILE_NAME = re.compile(r"""["']([\w./ -]{1,200}\.\w{1,8})["']""")
+_SUFFIX = re.compile(r"""(\.\w{1,8})["']""")
 _WRITING = re.compile(r"""open\(.*["'][wax][bt+]*["']|\.write_(text|bytes)\(|\.(save|savez|savetxt|to_csv)\(""")
 _ASSIGNMENT = re.compile(r"\s*(?:self\.)?(\w+)\s*=")
 _FIND = "import importlib.util as u, sys; s = u.find_spec(sys.argv[1]); print(s.origin if s else '')"
@@ -57,10 +59,16 @@ class Package:
                 if not name.startswith("/"):
                     yield from (Path(os.path.abspath(folder / name)) for folder in (self.root, file.parent))
 
-    def content(self) -> dict[Path, str]:
-        """A hash for each file of the package, of what it imports from beside it, and of the data that these name."""
+    def content(self, data: Iterable[Path] = ()) -> dict[Path, str]:
+        """A hash for each file of the package, of what it imports from beside it, and of the data that these name.
+
+        A file of `data` counts too if the code has a string that ends in its suffix, as in f"book{n}.json".
+        """
         hashes: dict[Path, str] = {}
         waiting, written, size = [self.top], set(), 0
+        by_suffix = defaultdict(list)
+        for file in data:
+            by_suffix[file.suffix].append(file)
         for part in waiting:
             for file in _files(part):
                 size += file.stat().st_size
@@ -70,6 +78,7 @@ class Package:
                 if file.suffix == ".py":
                     source = _source(file)
                     waiting += [found for found in dict.fromkeys(self._needs(source)) if found not in waiting]
+                    waiting += [found for suffix in _SUFFIX.findall(source) for found in by_suffix.pop(suffix, ())]
                     written |= _written_files(source)
         return {file: digest for file, digest in hashes.items() if file.suffix == ".py" or file.name not in written}
 
@@ -196,12 +205,18 @@ def _module_path(folder: Path, module: str) -> Path | None:
     return folder if os.path.isdir(folder) and any(folder.glob("*.py")) else None
 
 
+def is_foreign(folder: Path) -> bool:
+    """Whether it is a virtual environment or one of our runs, and so no part of an agent."""
+    is_run = os.path.isfile(folder / "manifest.json") and os.path.isdir(folder / "games")
+    return is_run or os.path.isfile(folder / "pyvenv.cfg")
+
+
 def _files(part: Path) -> Iterator[Path]:
     """The files at or under a path, but for hidden ones, logs, caches, environments and our own runs."""
     if part.is_file() and part.suffix != ".log":
         yield part
     for folder, folders, names in os.walk(part):
-        if "pyvenv.cfg" in names or ("manifest.json" in names and "games" in folders):
+        if is_foreign(Path(folder)):
             folders.clear()
             continue
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__pycache__")

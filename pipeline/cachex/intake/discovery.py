@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pipeline.cachex.hosting.package import is_foreign
 from pipeline.cachex.intake.archives import CLUTTER, MAX_ENTRIES, too_large
 from pipeline.errors import InputError
 from pipeline.textfile import MEGABYTE
@@ -24,12 +25,10 @@ class Choice:
 
 
 def walk(top: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
-    """As `os.walk`, in order, without clutter or virtual environments, and within the limit on entries."""
+    """As `os.walk`, in order, without clutter, virtual environments or our runs, and within the limit on entries."""
     count = 0
     for folder, folders, names in os.walk(top):
-        folders[:] = sorted(
-            name for name in folders if name not in CLUTTER and not os.path.isfile(f"{folder}/{name}/pyvenv.cfg")
-        )
+        folders[:] = sorted(name for name in folders if name not in CLUTTER and not is_foreign(Path(folder, name)))
         if (count := count + len(folders) + len(names)) > MAX_ENTRIES:
             raise too_large()
         yield Path(folder), folders, sorted(names)

@@ -55,12 +55,12 @@ def _as_teams(specs: list[Spec], is_class: bool, known: Collection[str]) -> list
     if not (is_class and len(folders) == 1):
         folders = {path.parent for place, path in paths.items() if needs_search(*split_class(specs[place].target))}
     namesakes = Counter(team_name(path) for path in set(paths.values()))
-    renamed = list(specs)
+    renamed, typed = list(specs), {spec.name for spec in specs}
     for place, path in paths.items():
         spec = specs[place]
         short = team_name(path) + spec.name[len(split_class(spec.target)[0]) :]
-        fitting = path.parent in folders or short in known
-        if fitting and spec.name not in known and namesakes[team_name(path)] == 1 and short.isprintable():
+        is_team = (path.parent in folders or short in known) and spec.name not in known
+        if is_team and short not in typed and namesakes[team_name(path)] == 1 and short.isprintable():
             renamed[place] = replace(spec, name=short)
     return renamed
 

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -93,7 +93,8 @@ def _from_folder(top: Path, player: str, chosen: str | None, python: str) -> Sub
     if sum(file.stat().st_size for file in files if file.is_file()) > archives.MAX_BYTES:
         raise archives.too_large()
     choice = discovery.find_agent(top, player, chosen)
-    hashed = _hashed(locate(str(choice.path), python, within=top))
+    data = sorted(file for file in files if file.suffix != ".py" and not file.name.startswith("."))
+    hashed = _hashed(locate(str(choice.path), python, within=top), data)
     found = choice.path.relative_to(top).as_posix()
     return replace(hashed, base=min(top, hashed.base), copied=files, found=found, note=choice.note)
 
@@ -124,8 +125,8 @@ def _named_outright(package: Package) -> Submission:
     return replace(hashed, base=base, copied=hashed.copied | extras)
 
 
-def _hashed(package: Package) -> Submission:
-    files = package.content()
+def _hashed(package: Package, data: Iterable[Path] = ()) -> Submission:
+    files = package.content(data)
     listing = sorted((os.path.relpath(file, package.top), digest) for file, digest in files.items())
     code = {file: digest for file, digest in files.items() if file.suffix == ".py"}
     return Submission(package.root, package, hashlib.sha256(ascii(listing).encode()).hexdigest()[:16], code, set(files))

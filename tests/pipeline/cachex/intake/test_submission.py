@@ -163,3 +163,11 @@ def test_a_copy_that_a_kill_left_is_cleared_and_one_in_use_is_not():
     scratch._clear_abandoned.__wrapped__()
     assert used.path.exists() and not left.exists()
     used.close()
+
+
+def test_data_with_a_computed_name_is_content_and_the_report_is_not():
+    files = package("bot", player(init="open(f'books/{n}.json')")) | {"books/8.json": "1", "report.pdf": "1"}
+    first, *later = (
+        found("a.zip", files | change).content for change in ({}, {"report.pdf": ""}, {"books/8.json": ""})
+    )
+    assert [content == first for content in later] == [True, False]
