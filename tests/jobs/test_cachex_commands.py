@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import hexdive
+from tests.one_node_slurm import slurm  # noqa: F401
 from tests.pipeline.cachex.submissions import hand_in, package, snapshot
 
 COLUMN = """
@@ -149,7 +150,7 @@ def test_a_dry_run_lists_the_teams_and_writes_nothing(cli, tmp_path):
     assert cli("hexdive", "referee", "-v0", 3, "class/owls.zip", "class/larks,package=two").stdout.startswith("* ")
 
 
-def test_a_swiss_of_archives_plays_the_same_on_slurm(cli, tmp_path, slurm):
+def test_a_swiss_of_archives_plays_the_same_on_slurm(cli, tmp_path, slurm):  # noqa: F811
     teams = [hand_in(tmp_path / f"{name}.zip", package("bot")) for name in "abcd"]
     command = ("run-cachex", *teams, "--swiss", 2, "--size", 3, "--games", 2, "--seed", 1, "-j", 1)
     cli(*command, "--out", "here")

@@ -94,7 +94,7 @@ def make_spec(target: str, options: dict[str, str], optional: frozenset[str] = f
         target, options = target.rstrip("/\\") or target, dict(options)
     shown = ",".join([target, *(f"{key}={text}" for key, text in options.items() if key not in ("python", "package"))])
     name = options.pop("name", None)
-    if name is not None and (len(name) > MAX_NAME or not name.isprintable()):
+    if name is not None and (len(name) > MAX_NAME or not name.replace("\N{ZERO WIDTH JOINER}", "").isprintable()):
         raise InputError(f"a name is up to {MAX_NAME} printable characters")
     seconds = _number(options.pop("time")) if "time" in options else None
     check_limit(seconds or 0, "time=")

@@ -16,6 +16,7 @@ MAX_FILE = MEGABYTE
 
 _SEPARATORS = ",;\t|"
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_FOOTER = re.compile(r"(grand )?totals?:?|```", re.IGNORECASE)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
@@ -34,8 +35,9 @@ def read_roster(file: Path) -> list[Spec]:
         try:
             if any(cells[len(keys) :]):
                 raise InputError("has more cells than the header; put quotes round a cell with a separator in it")
-            if cells != header:
-                spec = _spec({key: cell for key, cell in zip(keys, cells, strict=False) if key and cell}, file.parent)
+            filled = {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell}
+            if cells != header and ("path" in filled or not _FOOTER.fullmatch(cells[0])):
+                spec = _spec(filled, file.parent)
                 if specs.setdefault(spec.name, spec) is not spec:
                     raise InputError(f"another agent is already named {spec.name}")
         except InputError as error:
@@ -71,6 +73,7 @@ def _rows(text: str, separator: str, file: Path) -> Iterator[Row]:
 def _spec(cells: dict[str, str], folder: Path) -> Spec:
     if "name" not in cells:
         raise InputError("has no name")
+    cells["name"] = " ".join(cells["name"].split())  # a cell may be wrapped
     target, typed = split_options(cells.pop("path")) if "path" in cells else ("", {})
     options = {key: _plain_number(key, cell) for key, cell in cells.items()}
     optional, options = frozenset(options) - {*RESERVED}, options | typed

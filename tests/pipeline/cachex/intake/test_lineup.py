@@ -43,6 +43,7 @@ def test_python_is_for_outside_agents_without_their_own():
     ("text", "encoding"),
     [
         (ROSTER, "utf-8-sig"),
+        (ROSTER.replace("B, the", "B,\nthe") + "Total,,6.4,2", "utf-8"),
         (ROSTER.replace("\n", "\r\n"), "cp1252"),
         ("Name\tPATH\tTime\tDepth\nÉquipe 1\ta.zip\t6.4\nB, the best\tClassic\t\t2", "utf-16"),
         (
