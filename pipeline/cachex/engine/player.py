@@ -15,8 +15,6 @@ from pipeline.cachex.engine import book, clock, perfect, weights
 from pipeline.cachex.engine.search import Budget, Nodes, Search
 from pipeline.cachex.signatures import SIGNATURES
 
-SIGNATURE = SIGNATURES["engine"].recorded
-
 ANALYSIS_NODES = 100_000
 MAX_NODES = 10**9
 
@@ -44,7 +42,7 @@ class Engine(Agent):
             "nodes": self._nodes,
             "variety": self._variety,
             "weights": self._weights.digest(),
-            "signature": SIGNATURE,
+            "signature": SIGNATURES["engine"].recorded,
         }
 
     def prepare(self) -> None:

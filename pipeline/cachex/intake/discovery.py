@@ -180,7 +180,11 @@ def _is_skeleton(path: Path, player: str) -> bool:
 
 
 def _does_nothing(function: ast.FunctionDef) -> bool:
-    return all(
-        isinstance(step, ast.Pass) or (isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant))
-        for step in function.body
-    )
+    return all(map(_is_filler, function.body))
+
+
+def _is_filler(step: ast.stmt) -> bool:
+    match step:
+        case ast.Pass() | ast.Expr(value=ast.Constant()) | ast.Return(value=None | ast.Constant(value=None)):
+            return True
+    return False

@@ -105,7 +105,7 @@ def test_analysis_names_wins_losses_and_steals():
     assert engine.analyse([]).score == "loss in 4"
 
 
-@pytest.mark.parametrize("options", [{"nodes": "0"}, {"nodes": "1e3"}, {"nodes": "9" * 30}, {"weights": "absent"}])
+@pytest.mark.parametrize("options", [{"nodes": "0"}, {"nodes": "1.5"}, {"nodes": "9" * 30}, {"weights": "absent"}])
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):
         Engine(options)

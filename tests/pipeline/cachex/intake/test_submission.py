@@ -73,6 +73,7 @@ def test_what_is_found(files, chosen, expected):
         ({**package("one"), **package("two")}, None, r'holds 2 agents: one, two\. To choose, add ",package=one"'),
         ({**package("a/one"), **package("b/c/two")}, None, "2 agents: a/one, b/c/two"),
         (AROUND, None, "only the course's skeleton"),
+        ({"player.py": SKELETON.replace("# your code", "return")}, None, "only the course's skeleton"),
         ({"report.pdf": "", "code.rar": ""}, None, "no package or module with a class Player; unpack code.rar"),
         (package("one"), "three", "has no package=three; it holds one"),
         (package("one"), "../x", "inside the submission"),
