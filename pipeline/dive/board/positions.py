@@ -116,7 +116,7 @@ def _entries(text: Iterable[str], name: str, typing: bool) -> Iterator[list[Line
     for number, line in enumerate(map(str.strip, text), 1):
         if re.match(r"\[\s*\{", line) or (line.startswith("{") and held and held[-1][1] == "["):
             raise InputError("is a JSON array; put each position on a line of its own, with no [ ] around them", name)
-        skipped = line.startswith("#") or bool(_RULED.fullmatch(line))
+        skipped = line.startswith(("#", "//", "```")) or bool(_RULED.fullmatch(line))
         if held and (line.startswith("{") or (not (braces or (line and skipped)) and _ends(held, line, typing))):
             yield held
             held, braces = [], 0

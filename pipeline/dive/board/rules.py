@@ -38,7 +38,7 @@ def whole_within(value: object, name: str, low: int, high: int) -> int:
     with contextlib.suppress(InputError):
         if low <= (number := value if type(value) is int else values.whole(value, name)) <= high:
             return number
-    spelt = f"2^{high.bit_length() - 1}" if high in (MAX_VALUE, _MAX_HELD) else high
+    spelt = "2^53" if high in (MAX_VALUE, _MAX_HELD) else high
     raise values.refusal(name, f"a whole number from {low} to {spelt}", value)
 
 

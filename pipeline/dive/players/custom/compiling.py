@@ -8,6 +8,8 @@ import builtins
 import functools
 import hashlib
 import inspect
+import math
+import numbers
 import os
 import random
 import re
@@ -49,11 +51,11 @@ _compiling = threading.Lock()
 
 def compile_evaluation(policy: Policy) -> tuple[int, np.ndarray, bool]:
     """The function's address, the parameters to call it with, and whether it may draw random numbers."""
-    numbers = {name: value for name, value in policy.parameters.items() if type(value) in _CASTS}
+    varying = {name: value for name, value in policy.parameters.items() if type(value) in _CASTS}
     others = {
-        name: policy.parameters.get(name, each) for name, each in policy.defaults().items() if name not in numbers
+        name: policy.parameters.get(name, each) for name, each in policy.defaults().items() if name not in varying
     }
-    arguments = [f"{name}={_CASTS[type(each)]}(parameters[{i}])" for i, (name, each) in enumerate(numbers.items(), 1)]
+    arguments = [f"{name}={_CASTS[type(each)]}(parameters[{i}])" for i, (name, each) in enumerate(varying.items(), 1)]
     text = _ENTRY % ", ".join([*arguments, *(f"{name}=fixed_{name}" for name in others)])
     copier = _Copier(policy)
     copier.digest.update(f"{policy.source.sha256} {text}".encode())
@@ -67,10 +69,10 @@ def compile_evaluation(policy: Policy) -> tuple[int, np.ndarray, bool]:
             vars(module).update(scope)
             for function in copier.functions:
                 function.__module__ = key
-            exec(text, vars(module))
+            exec(compile(text, "<entry>", "exec"), vars(module))
             _compiled[key] = _compile(policy, module.entry, copier.cacheable)
     result = _compiled[key].overloads[_SIGNATURE.args]
-    parameters = np.array([getattr(policy.module, "LOST", 0), *numbers.values()], np.float64)
+    parameters = np.array([getattr(policy.module, "LOST", 0), *varying.values()], np.float64)
     return numba.types.CompileResultWAP(result).__wrapper_address__(), parameters, copier.draws
 
 
@@ -188,13 +190,15 @@ def _is_numbas_own(value: object) -> bool:
 def _refusal(policy: Policy, report: str) -> InputError:
     """The gist of Numba's long report, at the first line of the user's that it names."""
     files = {os.path.abspath(path): path for path in (policy.source.file, *dict(policy.source.imports.values()))}
-    named = re.findall(r'File "([^"]+)", line (\d+)|at (\S+) \((\d+)\)', report)
+    named = re.findall(r'File "([^"]+)", line (\d+)|(?: at|from) (.+) \((\d+)\)', report)
     found = [(os.path.abspath(file or other), int(line or number)) for file, line, other, number in named]
     places: list[Place] = [(files[file], line) for file, line in found if file in files]
     plain = re.sub(r"\x1b\[[0-9;]*m", "", report)
-    lines = [line.strip(" >") for line in plain.split("\n") if line.strip() and not line.startswith("Failed in ")]
+    lines = [
+        line.strip().lstrip("> ") for line in plain.split("\n") if line.strip() and not line.startswith("Failed in ")
+    ]
     cause = " ".join(lines[: 2 if lines[0].endswith(":") else 1])[:400]
-    if not places and "evaluate" not in cause:
+    if found and {file for file, _ in found} == {os.path.abspath("<entry>")}:
         cause = f"it must return one number ({cause})"
     advice = "It may use numbers, NumPy's arrays and its own functions; for any other Python, define choose instead."
     return policy.source.fault(
@@ -211,7 +215,12 @@ def explain(policy: Policy, afterstate: Position) -> InputError:
             worth = function(board, seeds, np.int64(afterstate.score), **policy.parameters)
     except Exception as error:
         return policy.source.raised(error, "evaluate", afterstate)
-    cause = "raised an error or returned NaN when compiled" if worth < np.inf else f"returned {float(worth)}"
-    return policy.source.fault(
-        f"evaluate {cause.replace('nan', 'NaN')}; it must return a number", policy.place, afterstate
-    )
+    if not isinstance(worth, numbers.Real):
+        cause = f"returned {repr(worth)[:40]}; it must return a number"
+    elif float(worth) < math.inf:
+        cause = (
+            "failed when compiled, though not as plain Python; look for an integer past 2^63 or an index out of range"
+        )
+    else:
+        cause = f"returned {'NaN' if math.isnan(worth) else 'inf'}; it must return a number, or -inf"
+    return policy.source.fault(f"evaluate {cause}", policy.place, afterstate)

@@ -171,6 +171,7 @@ print(len(hexdive.run_dive(8, seed=1, policy=choose, jobs=2, stop_after="10m").t
         (f"LOST = 'bad'\n{MINE}", "LOST must be a number"),
         ("def evaluate(b, s, score):\n  x = 1\n  return b.count(0)", "line 3: Numba cannot compile.*count"),
         ("def f(b):\n  return missing\ndef evaluate(b, s, score): return f(b)", "line 2: Numba cannot.*missing"),
+        ("def evaluate(b, s, score):\n  import os\n  return 1", "line 2: Numba cannot compile evaluate: Use of unsupp"),
         ("def evaluate(b, s, score):\n  return b", "line 1: Numba cannot compile evaluate: it must return one number"),
     ],
 )
@@ -184,6 +185,7 @@ def test_a_policy_that_cannot_play_gets_one_message_before_any_work(tmp_path, te
 @pytest.mark.parametrize(
     ("function", "otherwise", "failing", "message"),
     [
+        ("evaluate(board, seeds, score)", "score", "None", "line 1: in game .*evaluate returned None"),
         ("evaluate(board, seeds, score)", "score", "seeds[40]", "line 3: in game .*evaluate raised IndexError"),
         ("evaluate(board, seeds, score)", "score", "float('nan')", "line 1: in game .*evaluate returned NaN"),
         (
