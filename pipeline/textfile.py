@@ -17,7 +17,6 @@ MEGABYTE = 1 << 20
 
 Source = str | os.PathLike[str]
 
-# All our formats have ASCII in them, which leaves zero bytes in the wide encodings and in no other.
 _NARROW, _WIDE = ["utf_8", "cp1252", "latin_1"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
@@ -67,7 +66,9 @@ def read_text(source: Source, limit: int) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    data, encodings = data.removeprefix(codecs.BOM_UTF8), _WIDE if b"\0" in data else _NARROW
+    # Our formats are mostly ASCII, which leaves many zero bytes in the wide encodings. A stray one is damage.
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or 8 * data.count(0) > len(data)
+    data, encodings = data.removeprefix(codecs.BOM_UTF8), _WIDE if wide else _NARROW
     # Diagrams look like noise to the library, and a short Russian title like Windows-1252: hence no threshold, and
     # UTF-8 whenever it fits.
     readings = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)

@@ -27,6 +27,12 @@ def test_a_comment_in_some_other_code_page_leaves_the_rest_readable():
     assert textfile.decode("; 、橋\nA\n".encode("shift_jis"), "file").endswith("\nA\n")
 
 
+@pytest.mark.parametrize("rest", ["", "\n"])
+def test_a_stray_zero_byte_does_not_make_a_file_utf_16(rest):
+    with pytest.raises(InputError, match="holds a NUL byte"):
+        textfile.decode(f"; a dam\0aged title\nA\n{rest}".encode(), "file")
+
+
 def test_the_limit_is_exact_and_holds_for_an_endless_source(tmp_path):
     (path := tmp_path / "file").write_bytes(b"12345")
     assert textfile.read_bytes(path, 5) == b"12345"
