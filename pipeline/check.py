@@ -70,7 +70,8 @@ class _Judging(Job):
     """A check as a batch of its own. Its numbers stand for equal pieces of the run."""
 
     game, seed = "check", None
-    chunk_seconds = solo_seconds = 2.0  # each call of check_rows reads whole files, and most checks are short
+    chunk_seconds = 2.0  # each call of check_rows reads whole files
+    solo_seconds = 5.0  # most checks are short, and much of that is loading, which every worker would repeat
     memory_mb = 2000
 
     def __init__(self, run: Run) -> None:
