@@ -1,14 +1,15 @@
 """Kill the batch commands at random moments, and compare what they store with an undisturbed run.
 
-    python -m tools.campaign --kills 200
+    python -m tools.campaign --kills 60
 
-After every kill: no process is left, no row is doubled, lost or different, and each DIVE record has its game. Each run
-is carried on until it is whole, and must then equal the undisturbed one and pass `hexdive check`.
+After every kill: no process or warning is left, no row is doubled, lost or different, and each DIVE record has its
+game. Each run is carried on until it is whole, and must then equal the undisturbed one and pass `hexdive check`.
 """
 
 import contextlib
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -28,35 +29,20 @@ import pyarrow.parquet as pq
 import typer
 
 from pipeline.batch import Run
-from pipeline.hex.board.sources import TEMPLATES
+from pipeline.batch.backends.workers import usable_cpus
+from pipeline.batch.storage import superseded
 from pipeline.machine import cpu_name
+from tools.campaign_runs import CHANGED, KINDS, Kind, write_inputs
 
 SCRIPTS = Path(sys.executable).parent
 MARK = "HEXDIVE_CAMPAIGN"
-WORKLOADS = {
-    "dive": ["run-dive", "--seed", "7", "-n", "40000", "--policy", "classic", "--replay-above", "20000"],
-    "cachex": ["run-cachex", "greedy", "shallow", "./agent.py", "--seed", "7", "--size", "5", "--games", "60"],
-    "hex": ["hexdive", "prove", "diagrams.hdg", "--time", "600"],
-}
 WRITERS = {
     "one command": [["-j", "2"]],
-    "two shards": [["-j", "1", "--shard", f"{index}/2"] for index in range(2)],
+    "one command with little time": [["-j", "2", "--stop-after", "2s"]],
     "the same command twice": [["-j", "1"]] * 2,
+    "two shards": [["-j", "1", "--shard", f"{index}/2"] for index in range(2)],
 }
 BLOWS = ("kill -9 of the parent", "kill -9 of the group", "kill -9 of a worker", "SIGTERM", "Ctrl-C")
-AGENT = """\
-import random
-
-class Player:
-    def __init__(self, player, n):
-        self.untried = [(r, q) for r in range(n) for q in range(n) if (r, q) != (n // 2, n // 2)]
-
-    def action(self):
-        return ("PLACE", *random.choice(self.untried))
-
-    def turn(self, player, action):
-        self.untried = [cell for cell in self.untried if cell not in (action[1:], action[:0:-1])]
-"""
 
 Tables = dict[str, dict[int, dict[str, object]]]
 
@@ -77,13 +63,20 @@ def read_tables(out: Path, like: Run) -> Tables:
     return tables
 
 
+def read_superseded(out: Path) -> set[str]:
+    paths = (out / superseded.FOLDER).rglob("*.parquet")
+    return {str(row) for path in paths for row in pq.read_table(path).to_pylist()}
+
+
 @dataclass
 class Campaign:
+    kind: Kind
     home: Path
     luck: random.Random
     blows: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
     slowest_stop: float = 0.0
+    outdated: dict[int, dict[str, object]] = field(default_factory=dict)  # the rows that --update is to replace
     mark: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def start(self, *command: str | Path) -> subprocess.Popen[bytes]:
@@ -146,8 +139,11 @@ class Campaign:
             time.sleep(0.05)
         self.notes["stops that left a write half done"] += any(out.glob("work/*/*"))
         tables, main = read_tables(out, reference), reference.layout.name
-        require(all(expected[main][number] == row for number, row in tables[main].items()), f"{out} has a wrong row")
-        require(before.get(main, {}).keys() <= tables[main].keys(), f"{out} lost a row")
+        right = (row in (expected[main].get(number), self.outdated.get(number)) for number, row in tables[main].items())
+        require(all(right), f"{out} has a wrong row")
+        final = {number for number, row in before.get(main, {}).items() if row != self.outdated.get(number)}
+        require(final <= tables[main].keys(), f"{out} lost a row")
+        require(not re.search("Warning|LokyProcess", (self.home / "log").read_text()), f"see {self.home / 'log'}")
         require(all(table.keys() <= tables[main].keys() for table in tables.values()), f"{out} has a stray record")
         return tables
 
@@ -155,8 +151,13 @@ class Campaign:
         """Disturb one run until it is whole or the campaign has had its kills."""
         out, expected = self.home / "disturbed", read_tables(reference.path, reference)
         tables: Tables = {}
+        ways = [way for way in WRITERS.values() if self.kind.shards or "--shard" not in way[0]]
+        ways = [way for way in ways if self.kind.rivals or len(way) == 1]
+        if self.kind.earlier:
+            tables = read_tables(shutil.copytree(self.home / "earlier", out), reference)
+            self.outdated = {n: row for n, row in tables["games"].items() if CHANGED in (row["red"], row["blue"])}
         while self.blows.total() < kills and tables != expected:
-            writers = self.luck.choice(list(WRITERS.values()))
+            writers = self.luck.choice(ways)
             processes = [self.start(*command, "--out", out, *flags) for flags in writers]
             while any(process.poll() is None for process in processes):
                 self.wait_for_a_moment(out, processes, longest)
@@ -167,6 +168,7 @@ class Campaign:
             if any(out.glob("work/pending/*")) and self.luck.random() < 0.5:
                 tables = self._disturb_upkeep(["compact", out], out, reference, expected, tables)
         self.finish(self.start(*command, "--out", out))
+        require(read_superseded(out) == read_superseded(reference.path), f"{out} has not kept its old rows")
         merged = self.home / "merged"
         self._disturb_upkeep(["merge", out, "--out", merged], merged, reference, expected, {})
         self.finish(self.start("hexdive", "merge", out, "--out", merged))
@@ -175,7 +177,7 @@ class Campaign:
         self.finish(self.start("hexdive", "check", merged))
         for folder in (out, merged):
             shutil.rmtree(folder)
-        self.notes[f"{reference.game} runs completed and compared"] += 1
+        self.notes["runs completed and compared"] += 1
 
     def _disturb_upkeep(self, words: list[str | Path], out: Path, reference: Run, *tables: Tables) -> Tables:
         process = self.start("hexdive", *words)
@@ -187,22 +189,25 @@ class Campaign:
         return self.inspect(out, reference, *tables)
 
 
-def wage(game: str, kills: int, seed: int) -> Campaign:
-    """One game's share. Its folder is kept if anything goes wrong."""
-    campaign = Campaign(Path(tempfile.mkdtemp(prefix="hexdive-campaign-")), random.Random(f"{game} {seed}"))
-    (campaign.home / "agent.py").write_text(AGENT)
-    (campaign.home / "diagrams.hdg").write_text("\n\n".join([TEMPLATES.read_text()] * 12))
-    command, out = WORKLOADS[game], campaign.home / "undisturbed"
+def wage(name: str, kills: int, seed: int) -> Campaign:
+    """One kind's share. Its folder is kept if anything goes wrong."""
+    kind = KINDS[name]
+    campaign = Campaign(kind, Path(tempfile.mkdtemp(prefix="hexdive-campaign-")), random.Random(f"{name} {seed}"))
+    write_inputs(campaign.home)
+    command, out = kind.command.split(), campaign.home / "undisturbed"
     try:
+        if kind.earlier:
+            campaign.finish(campaign.start(*kind.earlier.split(), "--out", "earlier", "-j", "1"))
+            shutil.copytree(campaign.home / "earlier", out)
         campaign.finish(campaign.start(*command, "--out", out, "-j", "1"))
         while campaign.blows.total() < kills:
             # Blows are timed by what a command with nothing to do takes now, so that a busy machine gets as far.
             started = time.monotonic()
             campaign.finish(campaign.start(*command, "--out", out))
             campaign.round(command, Run(out), 2.5 * (time.monotonic() - started), kills)
-            print(f"{game}: {campaign.blows.total()} of {kills} kills", file=sys.stderr)
+            print(f"{name}: {campaign.blows.total()} of {kills} kills", file=sys.stderr)
     except SystemExit as failure:
-        print(failure, file=sys.stderr)  # at once, as the other games go on
+        print(failure, file=sys.stderr)  # at once, as the other kinds go on
         raise
     finally:
         for process in campaign.alive():
@@ -212,17 +217,18 @@ def wage(game: str, kills: int, seed: int) -> Campaign:
 
 
 def main(
-    kills: Annotated[int, typer.Option(min=1, help="Stop after at least this many.")] = 200,
+    kills: Annotated[int, typer.Option(min=1, help="Stop after at least this many.")] = 60,
     seed: Annotated[int, typer.Option(help="Decides the blows; the moments also depend on the machine.")] = 1,
     game: Annotated[list[str] | None, typer.Option(help="dive, cachex or hex. [default: all]")] = None,
+    kind: Annotated[list[str] | None, typer.Option(help=f"{', '.join(KINDS)}. [default: all]")] = None,
 ) -> None:
     """Kill the batch commands at random moments, and compare what they store with an undisturbed run."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
-    games = game or list(WORKLOADS)
-    if unknown := set(games) - set(WORKLOADS):
-        raise typer.BadParameter(f"there is no game {min(unknown)}")
-    with ThreadPoolExecutor(len(games)) as threads:
-        campaigns = list(threads.map(lambda name: wage(name, -(-kills // len(games)), seed), games))
+    if unknown := {*(game or ())} - {each.game for each in KINDS.values()} | {*(kind or ())} - KINDS.keys():
+        raise typer.BadParameter(f"there is no {min(unknown)}")
+    kinds = kind or [name for name, each in KINDS.items() if not game or each.game in game]
+    with ThreadPoolExecutor(usable_cpus()) as threads:
+        campaigns = list(threads.map(lambda name: wage(name, -(-kills // len(kinds)), seed), kinds))
     blows, notes = sum((c.blows for c in campaigns), Counter()), sum((c.notes for c in campaigns), Counter())
     print(f"{blows.total()} kills on {cpu_name()}: no row lost, doubled or changed, and no process left.")
     for label, count in [*sorted(blows.items()), *sorted(notes.items())]:

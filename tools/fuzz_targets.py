@@ -1,14 +1,18 @@
 """The parsers for tools/fuzz.py. Each target has good samples, and reads a file and uses it as a command would."""
 
 import hashlib
+import io
 import json
+import os
 import re
 import shutil
+import tempfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from pipeline import textfile
@@ -54,6 +58,18 @@ def dive_positions(_: Path) -> Target:
     board = [2, 4, 0, 6, 3, 9, 18, 0, 5, 10, 35, 7, 0, 2, 14, 28]
     position = {"board": board, "seeds": [2, 3, 5, 7], "score": 120, "depth": 1}
     return Target([b"\n".join(as_json(position, position)), json.dumps(position, indent=1).encode()], use)
+
+
+@target
+def dive_start(_: Path) -> Target:
+    from pipeline.dive.players.player import Player
+    from pipeline.dive.players.settings import DiveSettings
+    from pipeline.dive.runs.start import read_start
+
+    def use(path: Path) -> None:
+        Player(DiveSettings.of("random", start=read_start(str(path)))).play(np.arange(2))
+
+    return Target([b". . . .\n0 0 0 0\n. . 649 18\n. 649 3894 25\nseeds 2 3 649 5\nscore 6871\n"], use)
 
 
 @target
@@ -113,6 +129,31 @@ def cachex_log(_: Path) -> Target:
         Record(8, "a", "b", [1, -1, 20, 63], "blue", "illegal", "illegal action ('PLACE', 9, 9)"),
     ]
     return Target(["\n".join(log_lines(r)).encode() for r in records], lambda path: list(log_lines(read_log(path))))
+
+
+@target
+def cachex_roster(_: Path) -> Target:
+    from pipeline.cachex.intake.roster import read_roster
+
+    table = 'name,path,noise\nfirst,greedy,0.5\n"second, too","classic,depth=2",\n'
+    return Target([table.encode(), f"Class list\n\n{table}".replace(",", ";").encode()], read_roster)
+
+
+@target
+def cachex_archive(folder: Path) -> Target:
+    from pipeline.cachex.intake.archives import unpack
+
+    (folder / "team/agent").mkdir(parents=True)
+    (folder / "team/agent/__init__.py").write_text("class Player: ...\n")
+    packed = [shutil.make_archive(str(folder / "packed"), kind, folder, "team") for kind in ("zip", "tar", "gztar")]
+
+    def use(path: Path) -> None:
+        with tempfile.TemporaryDirectory(dir=folder) as around:
+            unpack(path, Path(around, "team"))
+            if os.listdir(around) != ["team"]:
+                raise AssertionError("a file landed outside its folder")
+
+    return Target([Path(archive).read_bytes() for archive in packed], use)
 
 
 def _play_a_move(spec: str) -> None:
@@ -193,6 +234,39 @@ def hex_puzzles(_: Path) -> Target:
     }  # fmt: skip
     (data,) = as_json([puzzle])
     return Target([data, b"<script>\nvar puzzle_data = '%s';\n</script>" % data], _prove_each)
+
+
+@target
+def hex_games(_: Path) -> Target:
+    games = [
+        "(;FF[4]GM[11]SZ[4:3];AB[a2]AW[b2]PL[B];B[a1]C[a \\] b](;W[c2])(;W[d3]))",
+        "(;FF[4]EV[hex]PB[First]PW[Second]SZ[3];W[ab];B[swap];W[bb];B[resign])",
+        "https://hexworld.org/board/#4x3c1,a2:sb2,c1",
+        "https://trmph.com/hex/board#3,a2b2",
+    ]
+    return Target([game.encode() for game in games], _prove_each)
+
+
+@target
+def hex_wiki(_: Path) -> Target:
+    pages = [
+        '== Ziggurat ==\n<hexboard size="3x4" edges="bottom" visible="area(c1,d1,d3,a3)" contents="R c1 B a3--b3"/>',
+        '<hexboard size="3x3" contents="R 1:a2 B 2:b2 E *:c1"/>\n<hex>R3 C3 Q1 Ra2 Bb2</hex>',
+    ]
+    return Target([page.encode() for page in pages], _prove_each)
+
+
+@target
+def hex_gtp(_: Path) -> Target:
+    from pipeline.hex.gtp.engine import Engine
+    from pipeline.hex.gtp.protocol import serve
+
+    def use(path: Path) -> None:
+        with open(path, "rb") as commands:
+            serve(Engine(seconds=0.01, memory_mb=16), commands, io.StringIO())
+
+    talk = b"1 boardsize 3 4\nplay b a2\nplay white swap-pieces\nundo\nshowboard\ndfpn-solve-state w\ngenmove b\n"
+    return Target([talk], use)
 
 
 @target
