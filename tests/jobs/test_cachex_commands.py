@@ -37,19 +37,8 @@ def agents(tmp_path):
 
 
 def test_marking_a_class(cli, tmp_path):
-    command = (
-        "run-cachex",
-        "column",
-        "broken",
-        "column,name=twin",
-        "crasher",
-        "--size",
-        4,
-        "--games",
-        6,
-        "--out",
-        "run",
-    )
+    agents = ("column", "broken", "column,name=twin", "crasher")
+    command = ("run-cachex", *agents, "--size", 4, "--games", 6, "--out", "run")
     done = cli(*command, "-j", 2, status=2)
     assert "broken cannot be imported" in done.stderr
     assert "column and twin played 2 distinct games in 6" in done.stdout

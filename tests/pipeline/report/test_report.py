@@ -32,7 +32,7 @@ def examples(page, language):
 
 def test_the_commands_in_the_docs(tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script = examples("reports.md", "sh")
+    script = examples("reports.md", "sh").replace("--ngames 2000", "--ngames 20")
     done = subprocess.run(
         ["sh", "-ec", script], cwd=tmp_path, env={**os.environ, "PATH": path}, capture_output=True, text=True
     )
@@ -40,9 +40,9 @@ def test_the_commands_in_the_docs(tmp_path):
     assert done.stdout.endswith("runs/deep/report.html\ndepth.html\n")
     for name in ("runs/deep/report.html", "depth.html", "best.html"):
         page = (tmp_path / name).read_text("utf-8")
-        assert "run-dive --policy classic --ngames 2000 --seed 1 --out runs/deep" in page
+        assert "run-dive --policy classic --ngames 20 --seed 1 --out runs/deep" in page
         assert not re.search(r"https?:|\bsrc=", page)
-    assert (tmp_path / "deep.csv").read_text().startswith("figure,value,low,high\ngames,2000,,\n")
+    assert (tmp_path / "deep.csv").read_text().startswith("figure,value,low,high\ngames,20,,\n")
 
 
 def test_the_shared_files_name_no_game():

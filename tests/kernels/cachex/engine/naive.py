@@ -13,7 +13,7 @@ def random_games(n, seed):
     """Every unfinished position of one random game."""
     chance, game = random.Random(seed), Game(n, [0])
     while not game.result:
-        yield Game(n, game.actions)
+        yield game.copy()
         game.play(chance.choice(placements(game)))
 
 

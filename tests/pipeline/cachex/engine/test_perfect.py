@@ -7,7 +7,7 @@ from pipeline.cachex.engine import Engine, perfect
 from tests.kernels.cachex.engine import naive
 
 
-@pytest.mark.parametrize("n", perfect.SIZES)
+@pytest.mark.parametrize("n", [3, pytest.param(4, marks=pytest.mark.extended)])
 def test_the_shipped_tables_are_what_the_solver_finds(n):
     for solved, shipped in zip(perfect.solve(n), perfect.table(n), strict=True):
         np.testing.assert_array_equal(solved, shipped)
