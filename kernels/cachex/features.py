@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernels.cachex.bitboard import count, edge, flood, grown, is_empty, only, seen, whole
+from kernels.cachex.bitboard import count, edge, grown, is_empty, only, seen, whole
 from kernels.cachex.rules import BLUE, RED, empty_cells, stones
 from kernels.jit import inline, inner
 from kernels.simd import Vector
@@ -17,13 +17,17 @@ def steps_to_win(board: np.ndarray, n: int, colour: int) -> int:
     """The fewest stones that would join the colour's edges if nothing were captured; n * n if it is cut off."""
     own, empty = stones(board, colour), empty_cells(board, n)
     first, last = edge(n, colour, 0), edge(n, colour, n - 1)
-    reached, steps = flood(own & first, own), 0
-    while is_empty(reached & last):
-        fresh = (grown(reached) | first) & empty & ~reached
-        if is_empty(fresh):
-            return n * n
-        reached, steps = flood(reached | fresh, own), steps + 1
-    return steps
+    reached, near, steps = own ^ own, first, 0
+    while True:
+        fresh = near & own & ~reached
+        if is_empty(fresh):  # nothing more is free, so the next ring costs a stone
+            if not is_empty(reached & last):
+                return steps
+            fresh, steps = near & empty & ~reached, steps + 1
+            if is_empty(fresh):
+                return n * n
+        reached |= fresh
+        near |= grown(fresh)
 
 
 @inline
@@ -33,6 +37,12 @@ def _around(cells: Vector) -> tuple[Vector, ...]:
         seen(cells, 1, -1), seen(cells, 1, 0), seen(cells, 0, 1),
         seen(cells, -1, 1), seen(cells, -1, 0), seen(cells, 0, -1),
     )  # fmt: skip
+
+
+@inline
+def _turned(steps: tuple[Vector, ...]) -> tuple[Vector, ...]:
+    """The same, from the next step on. Indexing a tuple by a variable would compile to a jump table."""
+    return steps[1], steps[2], steps[3], steps[4], steps[5], steps[0]
 
 
 @inline
@@ -61,13 +71,14 @@ def _shape(board: np.ndarray, n: int, colour: int, weights: np.ndarray) -> float
         seen(own, 2, -2), seen(own, 2, 0), seen(own, 0, 2), seen(own, -2, 2), seen(own, -2, 0), seen(own, 0, -2),
     )  # fmt: skip
     triangle = diamond = weak = own ^ own
-    for a in range(6):
-        b, c = (a + 1) % 6, (a + 2) % 6
-        triangle |= mine[a] & mine[b]
-        # Steps a and b add up to `across[a]`, and steps a and c add up to step b.
-        diamond |= across[a] & ((theirs[a] & gaps[b]) | (gaps[a] & theirs[b]))
-        diamond |= mine[b] & ((theirs[a] & gaps[c]) | (gaps[a] & theirs[c]))
-        weak |= gaps[a] & (beyond[a] | (across[a] & gaps[b]) | (mine[b] & gaps[c]))
+    for _ in range(6):
+        # Steps 0 and 1 add up to `across[0]`, and steps 0 and 2 add up to step 1.
+        triangle |= mine[0] & mine[1]
+        diamond |= across[0] & ((theirs[0] & gaps[1]) | (gaps[0] & theirs[1]))
+        diamond |= mine[1] & ((theirs[0] & gaps[2]) | (gaps[0] & theirs[2]))
+        weak |= gaps[0] & (beyond[0] | (across[0] & gaps[1]) | (mine[1] & gaps[2]))
+        mine, theirs, gaps = _turned(mine), _turned(theirs), _turned(gaps)
+        across, beyond = _turned(across), _turned(beyond)
     return (
         weights[TRIANGLE] * count(own & triangle)
         + weights[PLACE] * _place_value(own, n)

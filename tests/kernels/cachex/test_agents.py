@@ -1,4 +1,3 @@
-import copy
 import json
 import random
 from collections import Counter
@@ -62,7 +61,7 @@ def legal(game):
 
 
 def plain_move_value(game, action, depth, style):
-    child = copy.deepcopy(game)
+    child = game.copy()
     child.play(action)
     if child.chain:
         return 1e9 + depth
