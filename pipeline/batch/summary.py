@@ -21,6 +21,7 @@ FORMAT = 1
 NAME = "summary.json"
 
 _RANGES_LISTED = 1000
+_LONG_LIST = 1000
 # Spreadsheets skip leading blanks, and some take the full-width forms of these signs too.
 _FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]|[\t\n]")
 # Where the list separator is a semicolon, or text is pasted with tabs, a cell can start in the middle of ours.
@@ -53,6 +54,8 @@ def facts(run: Run) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
+    if type(value) in (str, int) or (type(value) is float and math.isfinite(value)):
+        return value  # nearly everything, in a summary with thousands of records
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, dict):
@@ -63,7 +66,15 @@ def _plain(value: Any) -> Any:
 
 
 def as_json(summary: dict[str, Any]) -> str:
-    return json.dumps(summary, indent=2) + "\n"
+    """Indented, but with a line for each entry of a long list: indenting those takes three times as long."""
+
+    def spelt(value: Any) -> str:
+        if isinstance(value, list) and len(value) > _LONG_LIST:
+            return "[\n  " + ",\n  ".join(map(json.dumps, value)) + "\n]"
+        return json.dumps(value, indent=2)
+
+    members = ",\n".join(f"{json.dumps(key)}: {spelt(value)}" for key, value in summary.items())
+    return "{\n  " + members.replace("\n", "\n  ") + "\n}\n"
 
 
 def save(run: Run) -> tuple[Run, dict[str, Any]]:

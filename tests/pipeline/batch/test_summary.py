@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pipeline.batch import Options, run_batch
-from pipeline.batch.summary import write_csv
+from pipeline.batch.summary import as_json, write_csv
 from tests.games.toy.job import Toy
 
 
@@ -47,3 +47,11 @@ def test_check_goes_through_every_argument_and_gives_the_worst_status(toy):
     assert "bad: not good" in said
     assert "ok; checked 6 games" in said
     assert "absent: cannot be read" in toy.hexdive("check", "absent", "bad", status=2)
+
+
+def test_a_long_list_gets_a_line_for_each_entry_and_the_rest_is_indented():
+    short = {"a\n": [{"b": "c\nd", "e": []}], "f": None}
+    assert as_json(short) == json.dumps(short, indent=2) + "\n"
+    whole = short | {"long": [short] * 1001}
+    assert json.loads(text := as_json(whole)) == whole
+    assert text.count(f"\n    {json.dumps(short)}") == 1001
