@@ -15,6 +15,7 @@ from rich.progress import track
 from pipeline.cachex.board.rules import STEAL
 from pipeline.cachex.report import forfeits, games, losses, viewer
 from pipeline.cachex.report.games import Row
+from pipeline.cachex.results.printout import gist
 from pipeline.report.runs import Shown
 from pipeline.report.viewer import Replay, Shelf
 from pipeline.terminal import messages
@@ -97,7 +98,7 @@ class Tournament:
 
     def _loss(self, row: Row, team: str, review: losses.Review) -> dict[str, Any]:
         colour, other = ("red", "blue") if row["red"] == team else ("blue", "red")
-        loss = {key: row[key] for key in ("game", "n", "reason")}
+        loss = {key: row[key] for key in ("game", "n", "reason")} | {"cause": gist(row["message"])}
         loss |= {"colour": colour, "opponent": self._name(row[other], team), "analysed": row["game"] in review.notes}
         if mistakes := review.notes.get(row["game"], {}).get("mistakes"):
             best, chance, given_up = review.notes[row["game"]]["notes"][mistakes[0] - 1]

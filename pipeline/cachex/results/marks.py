@@ -50,4 +50,4 @@ def table(run: Run, summary: dict[str, Any]) -> Iterator[Sequence[Any]]:
 
 
 def _rounded(value: float | None, places: int) -> float | None:
-    return None if value is None else round(value, places)
+    return None if value is None else round(value, places) + 0.0  # never -0.0

@@ -14,7 +14,7 @@ from pipeline.cachex.report import games, losses
 from pipeline.errors import InputError
 from pipeline.report import write_report
 from pipeline.report.runs import open_runs
-from tests.browser import chromium, page, visitor  # noqa: F401
+from tests.browser import chromium, firefox, in_both_browsers, page, visitor  # noqa: F401
 from tests.pipeline.cachex.submissions import hand_in, package, player
 from tests.pipeline.report.made_runs import THROWN_AWAY, cachex_run, dive_run
 from tests.pipeline.report.visiting import MARKUP, fits, visit
@@ -79,6 +79,7 @@ def test_a_real_class_is_marked_and_its_panel_gets_no_page(tmp_path):
     assert "a_module_that_is_absent" in found["gamma.html"] and "alpha" not in found["gamma.html"]
 
 
+@in_both_browsers
 def test_a_loss_opens_where_it_went_wrong(page, pages):
     text = visit(page, pages / "plain.html")
     assert "On turn 6 you played (2, 2), and your chances fell from 100% to 0%. The engine preferred (1, 2)." in text
@@ -86,7 +87,7 @@ def test_a_loss_opens_where_it_went_wrong(page, pages):
     expect(page.locator(".count")).to_have_text("6 / 7")
     assert page.locator(".table .cell").nth(5).get_attribute("class") == "cell preferred"
     fits(page)
-    visit(page, pages / "secret-one-agent.html")
+    assert "Forfeited (crash): Traceback of secret-one" in visit(page, pages / "secret-one-agent.html")
     expect(page.locator("#viewer .output")).to_have_text(f"secret-one said {MARKUP}")
     page.locator(".headline a").first.click()
     expect(page.locator(".games")).to_contain_text("Red wins by forfeit")

@@ -1,4 +1,4 @@
-"""DIVE's analysis, and its runs that are not of whole games, in Chromium."""
+"""DIVE's analysis, and its runs that are not of whole games, in a browser."""
 
 # ruff: noqa: F811
 
@@ -13,11 +13,12 @@ from pipeline.dive.report.viewer import view
 from pipeline.replay import replay
 from pipeline.report import write_report
 from pipeline.report.viewer import write_viewer
-from tests.browser import chromium, page, visitor  # noqa: F401
+from tests.browser import chromium, firefox, in_both_browsers, page, visitor  # noqa: F401
 from tests.pipeline.report.made_runs import dive_run
 from tests.pipeline.report.visiting import fits, visit
 
 
+@in_both_browsers
 def test_the_viewer_gives_each_moves_value_and_the_worst_mistakes(page, tmp_path):
     run = hexdive.run_dive(ngames=1, seed=2, policy="classic", schedule=0, jobs=1, out=tmp_path / "run", quiet=True)
     replay(run.path, game=0, delay=0, export=tmp_path / "a.html", analyse=True)
