@@ -32,6 +32,12 @@ def test_python(names_after):
     assert names["after"].board[0] == 6
 
 
+def test_readme(names_after, capsys):
+    names = names_after("../README.md")
+    assert f"{names['mine'].path} is the best" in capsys.readouterr().out
+    assert len(names["games"]) == 10_000
+
+
 def test_analysis(names_after):
     names = names_after("analysis.md")
     summary, figures, shares = names["run"].summary(), names["figures"], names["shares"]
