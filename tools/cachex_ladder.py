@@ -17,7 +17,7 @@ RUNGS = (
     *(f"shallow,noise={share}" for share in (0.25, 0.15)),
     "shallow",
     *(f"engine,nodes=1,noise={share}" for share in (0.2, 0.12, 0.06)),
-    *(f"engine,nodes={nodes}" for nodes in (1, 100, 150, 220, 300, 500, 800, 1300, 2000, 4500, 10000)),
+    *(f"engine,nodes={nodes}" for nodes in (1, 100, 150, 220, 300, 500, 800, 1300, 2000, 4500)),
 )
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ def test_a_tournament_with_a_crashing_agent_keeps_its_text_as_text(page, cli, tm
     run = run_batch(job, Options(out=tmp_path / "<i>cup", jobs=1))
     text = visit(page, write_report(run.path))
     assert "broken.py could not be loaded, and did not play." in text
-    assert "<i>cup 24 games" in text
+    assert "<i>cup 12 games" in text
     expect(page.locator(".forfeit summary")).to_have_text(f"{name} crash 8 games")
     expect(page.locator(".forfeit pre").first).to_contain_text(MARKUP)
     assert name in page.locator("#ratings .chart text").all_text_contents()
