@@ -135,9 +135,9 @@ class Player:
 def _engine(settings: DiveSettings) -> tuple[Callable[..., None], Callable[..., None] | None]:
     """The policy's `play` and `advise`. Only its own kernels are imported."""
     if settings.custom:
-        from pipeline.dive.players.custom.engines import Chooser, Searcher
+        from pipeline.dive.players.custom.engines import Chooser, Expectimax
 
-        engine = Searcher(settings.custom) if settings.policy == "evaluate" else Chooser(settings.custom)
+        engine = Expectimax(settings.custom) if settings.policy == "evaluate" else Chooser(settings.custom)
         return engine.play, engine.advise
     if settings.random:
         from kernels.dive.stepping import play_random

@@ -21,7 +21,7 @@ _LISTED = [tuple(each for each in range(4) if legal >> each & 1) for legal in ra
 _generators = threading.RLock()  # Python's and NumPy's are shared by all of a process's threads
 
 
-class Searcher:
+class Expectimax:
     """`evaluate`, under expectimax."""
 
     def __init__(self, policy: Policy) -> None:
