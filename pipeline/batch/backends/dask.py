@@ -25,7 +25,6 @@ from pipeline.batch.backends.workers import Worker, WorkerDied, Workers, usable_
 from pipeline.batch.job import Job
 from pipeline.batch.options import Options
 from pipeline.errors import HexdiveError, InputError
-from pipeline.games import GAMES
 from pipeline.terminal import messages, printable
 
 _CONNECT_SECONDS = 10
@@ -110,7 +109,8 @@ class DaskCrew(Crew):
             importlib.import_module("hexdive")  # which finds our packages even beside a user's pipeline.py
             return pickle.dumps(pickle.loads(request)())
 
-        request = pickle.dumps(functools.partial(_play_chunk, _code_version(), self._name, chunk, pickled))
+        game = self._job.game
+        request = pickle.dumps(functools.partial(_play_chunk, game, _code_version(game), self._name, chunk, pickled))
         future, done = self._client.submit(task, request, key=f"hexdive-{uuid.uuid4().hex}"), threading.Event()
         future.add_done_callback(lambda _: done.set())
         try:
@@ -140,14 +140,14 @@ def _run_dask_worker(address: str) -> None:
 
 
 @functools.cache
-def _code_version() -> str:
+def _code_version(game: str) -> str:
     from kernels import cache
 
-    sources = [path for game in GAMES for path in cache.sources(game)]
-    return f"{__version__} ({hashlib.sha256(b''.join(path.read_bytes() for path in sources)).hexdigest()[:8]})"
+    source = b"".join(path.read_bytes() for path in cache.sources(game))
+    return f"{__version__} ({hashlib.sha256(source).hexdigest()[:8]})"
 
 
-def _play_chunk(version: str, name: str, chunk: Chunk, pickled: bytes | None) -> Outcome | None:
-    if version != _code_version():
-        raise HexdiveError(f"a Dask worker has hexdive {_code_version()}, not {version}, and might play other games")
+def _play_chunk(game: str, version: str, name: str, chunk: Chunk, pickled: bytes | None) -> Outcome | None:
+    if version != (own := _code_version(game)):
+        raise HexdiveError(f"a Dask worker has hexdive {own}, not {version}, and might play other games")
     return play.play_loaded(name, chunk, pickled)

@@ -74,10 +74,11 @@ def test_an_adaptive_cluster_starts_from_no_worker_for_a_client_or_a_scheduler_f
         distributed.LocalCluster(n_workers=0, protocol="tcp", **settings) as cluster,
         distributed.Client(cluster) as client,
     ):
+        client.write_scheduler_file(contact)
         cluster.adapt(minimum=0, maximum=1, interval="100ms")
         run_batch(Toy(), Options.of((), out=tmp_path / "run", backend="dask", scheduler=client))
         assert_whole(tmp_path / "run", 100)
-        client.write_scheduler_file(contact)  # it is still open
+        assert client.status == "running"
         run_batch(Toy(200), Options.of((), out=tmp_path / "run", backend="dask", scheduler=contact))
         assert_whole(tmp_path / "run", 200)
 
