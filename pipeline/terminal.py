@@ -9,7 +9,8 @@ from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
-results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+# In a notebook's own mode, capturing what this prints would show an empty output as well.
+results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, force_jupyter=False)
 messages = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 
