@@ -12,6 +12,7 @@ def train(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the weights.")] = Path("hex-weights.npz"),
     diagrams: Annotated[int, shell.count(within=(1, 50_000), help="Random diagrams to learn from.")] = 1600,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Decides the diagrams.")] = 0,
+    refine: Annotated[bool, typer.Option("--refine", help="Start from the shipped weights.")] = False,
     jobs: Annotated[
         int | None, typer.Option("-j", "--jobs", metavar="N", min=1, max=4096, help="Workers. [default: all CPUs]")
     ] = None,
@@ -24,6 +25,6 @@ def train(
 
     if out.is_dir() or not out.parent.is_dir():
         raise InputError("--out must name a file in a folder that exists", out)
-    for weights, report in rounds.train(diagrams, seed, jobs):
+    for weights, report in rounds.train(diagrams, seed, jobs, refine):
         save_weights(weights, out)
         messages.print(report)

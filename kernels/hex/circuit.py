@@ -1,5 +1,6 @@
 """One side's graph as a circuit. An empty cell resists, and a virtual connection to a terminal is a wire."""
 
+from kernels import simd
 from kernels.hex.compiling import inline, inner
 from kernels.hex.connections import slot_of
 from kernels.hex.memory import NODES
@@ -7,6 +8,7 @@ from kernels.hex.sets import Nodes
 from kernels.hex.tables import Memory
 
 _TINY = 1e-9
+_LANES = 16
 _CELL_TO_CELL, _CELL_TO_GROUP = 1.0, 2.0  # conductances
 _CELL_ANCHOR, _GROUP_ANCHOR = 2.0, 6.0  # each divided by one more than the size of the connection
 
@@ -30,12 +32,12 @@ def _wired(m: Memory, side: int, node: int) -> Nodes:
 @inner
 def solve_circuit(m: Memory, side: int, empty: Nodes, moves: Nodes) -> float:
     """Set `voltage`, and each move's share of the `current` between the terminals. Return the conductance."""
-    span, nodes = m.count[NODES], (empty | m.groups[side]) - 0 - 1
+    span, nodes = (m.count[NODES] + _LANES - 1) // _LANES * _LANES, (empty | m.groups[side]) - 0 - 1
     lower = m.none | 0 | 1
     m.conductance[span] = 0.0
     for node in nodes:
-        for other in range(node):
-            m.conductance[node * span + other] = 0.0
+        for other in range(0, node, _LANES):
+            simd.store(m.conductance, node * span + other, simd.splat(m.conductance, 0, _LANES))
         m.wires[node] = _wired(m, side, node) & lower
         for other in m.wires[node]:
             m.conductance[node * span + other] = _wire(m, side, node, other, empty)
@@ -46,11 +48,12 @@ def solve_circuit(m: Memory, side: int, empty: Nodes, moves: Nodes) -> float:
             total, row, lower = _TINY, node * span, m.none
             for other in m.wires[node]:
                 total += m.conductance[row + other]
+            m.total[node] = total
             for other in m.wires[node]:
-                strength = m.conductance[row + other]
-                for third in lower:
-                    m.conductance[other * span + third] += strength * m.conductance[row + third]
-                m.conductance[row + other] = strength / total
+                share = m.conductance[row + other] / total
+                for start in range(0, other, _LANES):  # the lanes from `other` on are never read
+                    at, added = other * span + start, simd.load(m.conductance, row + start, _LANES) * share
+                    simd.store(m.conductance, at, simd.load(m.conductance, at, _LANES) + added)
                 m.wires[other] |= lower
                 lower |= other
     m.voltage[0], m.voltage[1] = 1.0, 0.0
@@ -58,7 +61,7 @@ def solve_circuit(m: Memory, side: int, empty: Nodes, moves: Nodes) -> float:
         voltage = 0.0
         for other in m.wires[node]:
             voltage += m.conductance[node * span + other] * m.voltage[other]
-        m.voltage[node] = voltage
+        m.voltage[node] = voltage / m.total[node]
     whole = m.conductance[span]
     for cell in moves:
         flow = 0.0

@@ -11,17 +11,20 @@ Each entry records how it was made, for `derive` to turn into steps.
 
 from kernels.hex.compiling import inline, inner
 from kernels.hex.graph import flood
-from kernels.hex.memory import ENTRIES, MAX_ENTRIES, MAX_FULLS, MAX_SEMIS, NODES
+from kernels.hex.memory import ENTRIES, MAX_ENTRIES, MAX_FULLS, MAX_SEMIS, NODES, SPAN
 from kernels.hex.offers import offer
-from kernels.hex.sets import Nodes, first, rest
+from kernels.hex.sets import Nodes, first, lowest_bit, rest
 from kernels.hex.tables import Memory
 
 KIND, SLOT, SOURCE, DETAIL, NEXT, STEP = range(6)  # columns of `entry`
 START = 0  # the terminal itself
 STRETCH = 1  # SOURCE is the entry of a group
-FORK = 2  # DETAIL has a bit for each of the slot's semi-connections that it uses
+FORK = 2  # from the entry SOURCE on; DETAIL has a bit for each of the slot's semi-connections that it uses
 MEET = 3  # SOURCE and DETAIL are entries from terminals 0 and 1
+RECALLED = 4  # STEP is half of a lemma, and SOURCE its terminal; DETAIL is a stone that it lacks short of its end, or 0
 
+_FIRST_START = 1  # the entry of terminal 0; that of terminal 1 comes next
+_MOST_BASES = 63
 _ENOUGH_FULLS, _ENOUGH_SEMIS = 3, 8  # in a slot; longer lists cost as much as they save
 
 
@@ -41,6 +44,9 @@ def _contract(m: Memory, side: int, own: Nodes, empty: Nodes) -> Nodes:
         reached = flood(m, side, group, own)
         left -= reached
         groups |= group
+        m.members[side, group] = reached & own
+        for stone in reached & own:
+            m.group[side, stone] = group
         m.direct[side, group] = m.near[side, group] = reached & empty
         for cell in reached & empty:
             m.direct[side, cell] |= group
@@ -56,10 +62,10 @@ def _add(m: Memory, kind: int, slot: int, source: int, detail: int, carrier: Nod
     if entry == MAX_ENTRIES:
         return 0
     m.count[ENTRIES] = entry + 1
-    m.entry_carrier[entry] = carrier
+    m.entry_carrier[entry], m.entry_bases[entry] = carrier, m.entry_bases[source]
     m.entry[entry, KIND], m.entry[entry, SLOT], m.entry[entry, STEP] = kind, slot, 0
     m.entry[entry, SOURCE], m.entry[entry, DETAIL] = source, detail
-    if kind != MEET:
+    if kind != MEET and not (kind == RECALLED and detail):
         m.entry[entry, NEXT] = m.queue[len(carrier)]
         m.queue[len(carrier)] = entry
     return entry
@@ -77,9 +83,29 @@ def _is_wanted(m: Memory, slot: int, carrier: Nodes) -> bool:
     return not covered
 
 
+@inner
+def _fork(m: Memory, slot: int, base: int, usable: int) -> None:
+    """Add the cheapest fork that a greedy choice finds, of the newest semi-connection and the `usable` others."""
+    count = m.semis[slot] - 1
+    carrier, chosen = m.semi_carrier[slot, count], 1 << count
+    common = carrier - m.entry_carrier[base]
+    while common:
+        best, least = 0, 1 << 30
+        for i in range(count):
+            other = m.semi_carrier[slot, i]
+            cost = len(other - carrier) + 3 * len(other & common)
+            if cost < least and not common <= other and usable >> i & 1:
+                best, least = i, cost
+        chosen |= 1 << best
+        common &= m.semi_carrier[slot, best]
+        carrier |= m.semi_carrier[slot, best]
+    if _is_wanted(m, slot, carrier):
+        _add(m, FORK, slot, base, chosen, carrier)
+
+
 @inline
 def _add_semi(m: Memory, slot: int, source: int, carrier: Nodes) -> None:
-    """Keep a semi-connection, and build on it the cheapest fork that a greedy choice finds."""
+    """Keep a semi-connection, and fork it with others from the terminal, or else from a group that they all pass."""
     count = m.semis[slot]
     if count >= _ENOUGH_SEMIS and (count == MAX_SEMIS - 1 or m.semi_common[slot] <= carrier):
         return
@@ -87,23 +113,25 @@ def _add_semi(m: Memory, slot: int, source: int, carrier: Nodes) -> None:
         if m.semi_carrier[slot, i] <= carrier:
             return
     m.semi_carrier[slot, count], m.semi_entry[slot, count] = carrier, source
+    bases = m.semi_bases[slot, count] = m.entry_bases[source]
     m.semis[slot] = count + 1
     m.semi_common[slot] &= carrier
-    if m.semi_common[slot]:
+    if not m.semi_common[slot]:
+        _fork(m, slot, _FIRST_START + (slot & 1), -1)
         return
-    common, chosen = carrier, 1 << count
-    while common:
-        best, least = 0, 1 << 30
+    while bases and count:
+        bit = bases & -bases
+        bases -= bit
+        base, common, usable = m.base[lowest_bit(bit)], carrier, 0
+        if not m.semi_common[slot] <= m.entry_carrier[base] or m.entry[base, SLOT] == slot:
+            continue
         for i in range(count):
-            other = m.semi_carrier[slot, i]
-            cost = len(other - carrier) + 3 * len(other & common)
-            if cost < least and not common <= other:
-                best, least = i, cost
-        chosen |= 1 << best
-        common &= m.semi_carrier[slot, best]
-        carrier |= m.semi_carrier[slot, best]
-    if _is_wanted(m, slot, carrier):
-        _add(m, FORK, slot, 0, chosen, carrier)
+            if m.semi_bases[slot, i] & bit:
+                common &= m.semi_carrier[slot, i]
+                usable |= 1 << i
+        if common <= m.entry_carrier[base]:
+            _fork(m, slot, base, usable)
+            return
 
 
 @inline
@@ -127,7 +155,7 @@ def _stretch(m: Memory, side: int, entry: int, empty: Nodes) -> None:
                 _add(m, STRETCH, slot, entry, 0, carrier)
 
 
-@inline
+@inner
 def _meet(m: Memory, entry: int, empty: Nodes, must_play: Nodes) -> tuple[int, Nodes, bool]:
     """Join a new full connection to each that reaches its node from the other terminal, over other cells.
 
@@ -137,6 +165,8 @@ def _meet(m: Memory, entry: int, empty: Nodes, must_play: Nodes) -> tuple[int, N
     slot, carrier = m.entry[entry, SLOT], m.entry_carrier[entry]
     node, terminal, facing = slot >> 2, slot & 1, slot ^ 1  # `facing` is the node's slot for the other terminal
     move = empty & node  # no cell, if the node is a group
+    if m.entry[entry, KIND] == RECALLED:
+        move |= empty & m.entry[entry, DETAIL]
     for i in range(m.fulls[facing]):
         other, other_carrier = m.full_entry[facing, i], m.full_carrier[facing, i]
         region = carrier | other_carrier | move
@@ -155,8 +185,20 @@ def _meet(m: Memory, entry: int, empty: Nodes, must_play: Nodes) -> tuple[int, N
     return 0, must_play, False
 
 
+@inline
+def _add_halves(m: Memory, side: int, own: Nodes, empty: Nodes, halves: int) -> None:
+    for i in range(halves):
+        step = m.fitting[i]
+        terminal, end = divmod(m.step_goal[step] >> 1, SPAN)
+        node, lacking = m.group[side, end] if end in own else end, (m.step_needs[step] & empty) - end
+        if node > 1:
+            key, carrier = first(lacking) if lacking else 0, (m.step_carrier[step] & empty) | lacking
+            entry = _add(m, RECALLED, slot_of(node, side, terminal), _FIRST_START + terminal, key, carrier)
+            m.entry[entry, STEP] = step
+
+
 @inner
-def connect(m: Memory, side: int, own: Nodes, empty: Nodes, must_play: Nodes) -> int:
+def connect(m: Memory, side: int, own: Nodes, empty: Nodes, must_play: Nodes, halves: int) -> int:
     """Offer the side's threats, until they leave nothing of `must_play`. Return the entry of an outright win, or 0.
 
     The terminals must not be joined yet.
@@ -167,9 +209,11 @@ def connect(m: Memory, side: int, own: Nodes, empty: Nodes, must_play: Nodes) ->
             m.full_common[slot] = m.semi_common[slot] = empty
     for size in range(m.count[NODES]):
         m.queue[size] = 0
-    m.count[ENTRIES] = 1
+    m.count[ENTRIES], bases = _FIRST_START, 0
     for terminal in range(2):
         _add(m, START, slot_of(terminal, side, terminal), 0, 0, m.none)
+    _add_halves(m, side, own, empty, halves)
+    recalled = m.count[ENTRIES]
     for size in range(len(empty) + 1):
         while m.queue[size]:
             entry = m.queue[size]
@@ -184,5 +228,14 @@ def connect(m: Memory, side: int, own: Nodes, empty: Nodes, must_play: Nodes) ->
             win, must_play, settled = _meet(m, entry, empty, must_play)
             if settled:
                 return win
+            if slot >> 2 not in empty and carrier and bases < _MOST_BASES:
+                m.base[bases] = entry
+                m.entry_bases[entry] |= 1 << bases
+                bases += 1
             _stretch(m, side, entry, empty)
+    for entry in range(_FIRST_START + 2, recalled):
+        if m.entry[entry, DETAIL]:
+            win, must_play, settled = _meet(m, entry, empty, must_play)
+            if settled:
+                break
     return 0

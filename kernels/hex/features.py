@@ -13,6 +13,7 @@ _PER_TERMINAL = 9
 PER_SIDE = 2 * _PER_TERMINAL + 13
 CURRENT = 2 * _PER_TERMINAL  # where a side's features have the square root of the current
 SHARED = 2 * PER_SIDE  # where the features that belong to neither side begin
+PAST, PER_SIDE_PAST = SHARED + 14, 6  # where those of precedents.py begin, and how many a side has
 _FAR = 12
 _BY_GROUPS = 2  # the row of `usage` after the terminals'
 
@@ -113,4 +114,4 @@ def describe_side(m: Memory, side: int, empty: Nodes, moves: Nodes, row: int, co
         row += 1
 
 
-assert SHARED + 10 == FEATURES
+assert PAST + 2 * PER_SIDE_PAST + 4 == FEATURES

@@ -7,6 +7,7 @@ is a move that makes it dead. Two cells that are each other's killers for one si
 from kernels.hex.compiling import inline, inner
 from kernels.hex.graph import empty_cells, flood, write
 from kernels.hex.memory import BLUE, CELLS, DEAD, FILLS, FIXED, PAIR, PLAIN, RED
+from kernels.hex.parts import inherit, pair_of
 from kernels.hex.sets import Nodes, first, rest
 from kernels.hex.steps import finish, side_of
 from kernels.hex.tables import Memory
@@ -30,6 +31,58 @@ def _find_reach(m: Memory, red: Nodes, empty: Nodes) -> None:
             m.reach[cell] |= reached
 
 
+@inline
+def _killers(m: Memory, cell: int, red: Nodes, empty: Nodes, joined: Nodes) -> tuple[bool, Nodes, Nodes]:
+    """Whether a cell is dead, and its Red and its Blue killers. The nodes in `joined` also reach each other."""
+    near = m.touch[PLAIN, cell] & (red | empty)
+    by_red = by_blue = empty - cell
+    dead = True
+    for node in near:
+        reach = m.reach[node] | (joined if node in joined else m.none)
+        apart = near - reach
+        if apart:
+            dead = False
+            by_red &= reach  # a Red killer must join every neighbour that is apart from another
+            by_blue &= (m.none if rest(apart) else apart) | node  # a Blue one must take one of each such pair
+            if not by_red | by_blue:
+                break
+    return dead, by_red, by_blue
+
+
+@inner
+def gains(m: Memory, move: int, side: int, red: Nodes, empty: Nodes) -> tuple[Nodes, Nodes]:
+    """Most of the cells that `fill_in` would give to Red and to Blue after a move, found by looking only near it.
+
+    The position must be the one that was filled in last. This only orders moves, so it may err.
+    """
+    joined = m.reach[move] if side == RED else m.none
+    to_red, to_blue, seen = joined & move, m.none, m.none
+    empty -= move
+    todo = m.touch[PLAIN, move] & empty
+    while todo:
+        cell = first(todo)
+        todo -= cell
+        dead, by_red, by_blue = _killers(m, cell, red | to_red, empty, joined)
+        m.new_killers[RED, cell], m.new_killers[BLUE, cell] = by_red, by_blue
+        seen |= cell
+        captor, other = BLUE, cell if dead else -1
+        for killer in m.none if dead else by_red | by_blue:
+            for player in range(2):
+                theirs = m.new_killers[player, killer] if killer in seen else m.killers[player, killer]
+                if killer in m.new_killers[player, cell] and cell in theirs:
+                    captor, other = player, killer
+        if other >= 0:
+            both = m.none | cell | other
+            empty -= both
+            todo = (todo | m.touch[PLAIN, cell] | m.touch[PLAIN, other]) & empty
+            if captor == BLUE:
+                to_blue |= both
+            else:
+                to_red |= both
+                joined = (joined if both & joined else m.none) | m.reach[cell] | m.reach[other]
+    return to_red - move, to_blue
+
+
 @inner
 def fill_in(m: Memory, red: Nodes, blue: Nodes) -> tuple[Nodes, Nodes]:
     """Give captured cells to their captor and dead cells to Blue. List this in `fill`, and leave `killers` set."""
@@ -39,15 +92,7 @@ def fill_in(m: Memory, red: Nodes, blue: Nodes) -> tuple[Nodes, Nodes]:
         _find_reach(m, red, empty)
         done = m.none
         for cell in empty:
-            near = m.touch[PLAIN, cell] & (red | empty)
-            by_red = by_blue = empty - cell
-            dead = True
-            for node in near:
-                apart = near - m.reach[node]
-                if apart:
-                    dead = False
-                    by_red &= m.reach[node]  # a Red killer must join every neighbour that is apart from another
-                    by_blue &= (m.none if rest(apart) else apart) | node  # a Blue one must take one of each such pair
+            dead, by_red, by_blue = _killers(m, cell, red, empty, m.none)
             m.killers[RED, cell], m.killers[BLUE, cell] = by_red, by_blue
             side, other = BLUE, cell if dead else -1
             if not dead:
@@ -117,9 +162,12 @@ def before_fill(m: Memory, step: int, red: Nodes, blue: Nodes) -> int:
         m.kill[1, VICTIM] = m.kill[0, KILLER] = other
         carrier = m.step_carrier[step] | (m.none if one == other else both)
         needs = witnesses(m, side, 1 if one == other else 2, m.step_needs[step] - both, carrier, own)
+        parts = inherit(m, step, both)
         write(m, one)
         if one != other:
             write(m, other)
+            m.part[parts] = pair_of(one, other)
+            parts += 1
         write(m, -step)
-        step = finish(m, DEAD if one == other else PAIR, m.step_goal[step], needs, carrier)
+        step = finish(m, DEAD if one == other else PAIR, m.step_goal[step], needs, carrier, parts)
     return step

@@ -10,11 +10,14 @@ PLAIN = 2  # Red's graph without the links that a goal assumes; cells are judged
 SPAN = 512  # the most nodes
 WIDTHS = (1, 2, 8)  # the words in a set of nodes
 
+SHELVES, HALVES = 4, 2  # of the index: each side's lemmas, and from HALVES on each side's halves of lemmas
+MAX_HALVES = 256  # that one H-search takes
 BLOCK = 512  # lemmas in one block of the index
 MAX_FULLS, MAX_SEMIS, MAX_ENTRIES, MAX_OFFERS = 16, 32, 16384, 256
-STEP_MARGIN = 4 * SPAN  # more words than one step can have
+MAX_CASES = 62  # that can share parts, as they are bits of one word
+STEP_MARGIN = 5 * SPAN  # more words than one step can have
 
-FEATURES, WIDE, NARROW = 72, 64, 32  # the sizes of the network's layers
+FEATURES, WIDE, NARROW = 92, 64, 32  # the sizes of the network's layers
 OUTPUTS = 4
 
 # The rules of a step. Its words are nodes, and negated steps:
@@ -25,39 +28,50 @@ DEAD = 3  # cell, step
 CUT = 4  # none: the stones are its needs
 MIRROR = 5  # step, which is to be seen in the diagram's mirror
 KEPT = 6  # none: another search proved it
+HALF = 7  # terminal, stones, step
 
 # Slots of `count`. The pools come first, and `room` has their sizes.
-STEPS, WORDS, POSITIONS, MOVES, THREATS, RED_LEMMAS, BLUE_LEMMAS = range(7)
-NODES, SYMMETRIC, FULL, DEPTH, ROOT_MOVER, FILLS, ENTRIES, OFFERS, RECORDING, ARRIVED = range(7, 17)
-PINNED = 17  # the first blocks of lemmas, which are never too old to be looked at
-SOUND_STEPS = 18  # the steps that were made before memory filled
+STEPS, WORDS, POSITIONS, MOVES, THREATS = range(5)
+LEMMAS = 5  # and the next three: one for each shelf
+NODES, SYMMETRIC, FULL, DEPTH, ROOT_MOVER, FILLS, ENTRIES, OFFERS, RECORDING, ARRIVED = range(9, 19)
+SOUND_STEPS = 19  # the steps that were made before memory filled
+DECOMPOSING = 20  # whether steps have parts, and lemmas halves
+PARENT, LAST_MOVE = 21, 22  # that led to the position being examined; 0 for a root
+PERSISTENCE = 23  # each level doubles the patience with a move
+PINNED = 24  # and the next three: each shelf's first blocks, which are never too old to be looked at
 
 # Slots of `given`.
 FIXED, CELLS, ROOT_RED, ROOT_BLUE = range(4)
 
 # name: (kind of item, rows, columns). Rows that are a word grow with that pool.
 TABLES: dict[str, tuple[str, int | str, int]] = {
-    "count": ("i8", 19, 1),
-    "room": ("i8", 7, 1),
+    "count": ("i8", PINNED + SHELVES, 1),
+    "room": ("i8", LEMMAS + SHELVES, 1),
     # The goal.
     "given": ("nodes", 4, 1),
     "touch": ("nodes", 3, SPAN),
-    "mirror": ("i4", SPAN, 1),
+    "mirror": ("i4", 2, SPAN),
     # graph.py
     "layer": ("nodes", SPAN, 1),
     # steps.py
     "step_needs": ("nodes", "steps", 1),
     "step_carrier": ("nodes", "steps", 1),
+    "step_aside": ("nodes", "steps", 1),
     "step_goal": ("i4", "steps", 1),
     "step_rule": ("i4", "steps", 1),
     "step_start": ("i4", "steps", 1),
+    "step_parts": ("i4", "steps", 1),
     "step_is_lemma": ("i4", "steps", 1),
     "step_hash": ("i4", "steps", 1),
     "step_next": ("i4", "steps", 1),
     "step_bucket": ("i4", "steps", 1),
     "word": ("i4", "words", 1),
+    # parts.py
+    "part": ("i4", SPAN, 1),
+    "case": ("i4", MAX_OFFERS, 1),
     # lemmas.py
-    "lemma_step": ("i4", "lemmas", 2),
+    "lemma_step": ("i4", "lemmas", SHELVES),
+    "fitting": ("i4", MAX_HALVES, 1),
     "lemma_uses": ("lemmas", "slices", 1),
     "lemma_needs": ("lemmas", "slices", 1),
     # offers.py
@@ -68,14 +82,19 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     # inferior.py
     "reach": ("nodes", SPAN, 1),
     "killers": ("nodes", 2, SPAN),
+    "new_killers": ("nodes", 2, SPAN),
     "fill": ("i4", SPAN, 3),
     "kill": ("i4", SPAN, 2),
     # connections.py
     "direct": ("nodes", 2, SPAN),
     "near": ("nodes", 2, SPAN),
+    "group": ("i4", 2, SPAN),
+    "members": ("nodes", 2, SPAN),
     "groups": ("nodes", 2, 1),
     "queue": ("i4", SPAN, 1),
     "entry_carrier": ("nodes", MAX_ENTRIES, 1),
+    "entry_bases": ("i8", MAX_ENTRIES, 1),
+    "base": ("i4", 64, 1),
     "entry": ("i4", MAX_ENTRIES, 6),
     "fulls": ("i4", 4 * SPAN, 1),
     "full_common": ("nodes", 4 * SPAN, 1),
@@ -85,10 +104,15 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "semi_common": ("nodes", 4 * SPAN, 1),
     "semi_carrier": ("nodes", 4 * SPAN, MAX_SEMIS),
     "semi_entry": ("i4", 4 * SPAN, MAX_SEMIS),
+    "semi_bases": ("i8", 4 * SPAN, MAX_SEMIS),
+    # derive.py
+    "pending": ("i4", MAX_ENTRIES, 1),
+    "link": ("i4", SPAN, 3),
     "branch": ("i4", MAX_SEMIS, 1),
     # circuit.py
     "wires": ("nodes", SPAN, 1),
     "conductance": ("f4", SPAN * SPAN, 1),
+    "total": ("f8", SPAN, 1),
     "voltage": ("f8", SPAN, 1),
     "current": ("f8", SPAN, 1),
     # features.py
@@ -96,6 +120,8 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "distance": ("i4", 4, SPAN),
     "usage": ("i4", 3, SPAN),
     "anchored": ("nodes", 2, 1),
+    # precedents.py
+    "tally": ("i4", 4, SPAN),
     # ordering.py. A layer has a row of weights for each input, and then a row of biases.
     "move_layer_1": ("f4", FEATURES + 1, WIDE),
     "move_layer_2": ("f4", WIDE + 1, NARROW),
@@ -106,6 +132,9 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "score": ("f8", SPAN, 1),
     # positions.py
     "stones": ("nodes", "positions", 2),
+    "playable": ("nodes", "positions", 1),  # the cells that have no killer
+    "unrefuted": ("nodes", "positions", 1),  # those of them that every threat uses
+    "spoilt": ("nodes", "positions", 1),  # a part with one of these cells is not relied on
     "must_play": ("nodes", "positions", 1),
     "mover": ("i4", "positions", 1),
     "result": ("i4", "positions", 1),

@@ -9,8 +9,9 @@ import math
 from kernels import simd
 from kernels.hex.compiling import inline, inner
 from kernels.hex.features import PER_SIDE, SHARED, describe_side, put
-from kernels.hex.inferior import fill_in
-from kernels.hex.memory import BLUE, FEATURES, MOVES, NARROW, OUTPUTS, RECORDING, RED, WIDE
+from kernels.hex.inferior import gains
+from kernels.hex.memory import FEATURES, MOVES, NARROW, OUTPUTS, RECORDING, RED, WIDE
+from kernels.hex.precedents import describe_past
 from kernels.hex.sets import Nodes
 from kernels.hex.tables import Memory
 
@@ -40,9 +41,10 @@ def _exp(power: float) -> float:
 @inline
 def _describe(m: Memory, position: int, empty: Nodes, moves: Nodes, row: int) -> Nodes:
     """Write the moves' features. Return the moves whose cell no other move captures or kills."""
-    red, blue, mover = m.stones[position, RED], m.stones[position, BLUE], m.mover[position]
+    red, mover = m.stones[position, RED], m.mover[position]
     describe_side(m, mover, empty, moves, row, 0)
     describe_side(m, 1 - mover, empty, moves, row, PER_SIDE)
+    describe_past(m, position, empty, moves, row)
     keys, smallest, threat = m.none, 0.0, m.last_threat[position]
     while threat:
         keys |= m.step_needs[m.threat_step[threat]] & empty
@@ -50,14 +52,14 @@ def _describe(m: Memory, position: int, empty: Nodes, moves: Nodes, row: int) ->
         threat = m.threat_before[threat]
     kept = moves
     for cell in moves:
-        after = fill_in(m, red | cell, blue) if mover == RED else fill_in(m, red, blue | cell)
-        gained = (after[mover] & empty) - cell
+        after = gains(m, cell, mover, red, empty)
+        gained = after[mover]
         if cell in kept:
             kept -= gained
         shared = (
             math.sqrt(len(gained)),
             math.sqrt(len(gained & moves)),
-            math.sqrt(len(after[1 - mover] & empty)),
+            math.sqrt(len(after[1 - mover])),
             float(len(m.direct[RED, cell] & empty)),
             float(len(m.direct[RED, cell] & moves)),
             1.0 if cell in keys else 0.0,
@@ -65,6 +67,10 @@ def _describe(m: Memory, position: int, empty: Nodes, moves: Nodes, row: int) ->
             math.sqrt(len(moves)),
             math.sqrt(len(empty)),
             float(mover),
+            0.0 if cell in m.must_play[position] else 1.0,
+            math.sqrt(len(moves - m.must_play[position])),
+            0.0 if m.last_threat[position] else 1.0,
+            1.0 if m.killers[mover, cell] & empty else 0.0,
         )
         put(m, row, SHARED, shared)
         row += 1

@@ -7,46 +7,25 @@ stone more than the position has: that is the winning move.
 from kernels.hex.compiling import inline, inner
 from kernels.hex.connections import connect
 from kernels.hex.derive import decided, derive
-from kernels.hex.graph import empty_cells, write
-from kernels.hex.inferior import KILLER, VICTIM, fill_in, witnesses
-from kernels.hex.lemmas import recall
-from kernels.hex.memory import BLUE, CASES, FIXED, FULL, MOVES, OFFERS, POSITIONS, RED, RED_LEMMAS, THREATS
-from kernels.hex.offers import offer, pick
+from kernels.hex.inferior import fill_in
+from kernels.hex.lemmas import recall, recall_halves
+from kernels.hex.memory import BLUE, CELLS, FIXED, FULL, LEMMAS, MOVES, OFFERS, POSITIONS, RED
+from kernels.hex.offers import pick
 from kernels.hex.ordering import list_moves
-from kernels.hex.sets import Nodes, first
-from kernels.hex.steps import bucket_mask, enter, finish, goal_of, hash_of, side_of
+from kernels.hex.sets import Nodes
+from kernels.hex.steps import bucket_mask, enter, hash_of
 from kernels.hex.tables import Memory
-
-
-@inline
-def _empty(m: Memory, position: int) -> Nodes:
-    return empty_cells(m, m.stones[position, RED], m.stones[position, BLUE])
-
-
-@inner
-def note(m: Memory, position: int, step: int) -> None:
-    """Take in a step that lacks at most one stone here: it solves the position, or narrows the must-play region."""
-    if side_of(m, step) == m.mover[position] or not m.step_needs[step] & _empty(m, position):
-        m.result[position] = step
-        return
-    threat = m.count[THREATS]
-    if threat >= m.room[THREATS]:
-        m.count[FULL] = 1
-        return
-    m.count[THREATS] = threat + 1
-    m.threat_step[threat], m.threat_before[threat] = step, m.last_threat[position]
-    m.last_threat[position] = threat
-    m.must_play[position] &= m.step_needs[step] | m.step_carrier[step]
+from kernels.hex.threats import concede, empty_at, note
 
 
 @inner
 def catch_up(m: Memory, position: int) -> None:
     """Apply the lemmas learnt since the last visit."""
-    empty, mover = _empty(m, position), m.mover[position]
+    empty, mover = empty_at(m, position), m.mover[position]
     for side in (mover, 1 - mover):
         m.count[OFFERS] = 0
         won = recall(m, side, m.lemmas_seen[position, side], empty, m.stones[position, 1 - side] - m.given[FIXED])
-        m.lemmas_seen[position, side] = m.count[RED_LEMMAS + side]
+        m.lemmas_seen[position, side] = m.count[LEMMAS + side]
         if won:
             m.result[position] = won
         elif m.count[OFFERS]:
@@ -66,69 +45,39 @@ def _vulnerable(m: Memory, killer: int, empty: Nodes) -> Nodes:
     return cells
 
 
-@inner
-def concede(m: Memory, position: int) -> None:
-    """Prove that the mover loses, now that every move is answered by a threat or by a killer."""
-    side, empty = 1 - m.mover[position], _empty(m, position)
-    own = m.stones[position, side]
-    m.count[OFFERS] = 0
-    threat = m.last_threat[position]
-    while threat:
-        step = m.threat_step[threat]
-        support = m.step_needs[step] | m.step_carrier[step]
-        offer(m, step, support & empty, support, True)
-        threat = m.threat_before[threat]
-    recall(m, side, 0, empty, m.stones[position, 1 - side] - m.given[FIXED])
-    fill_in(m, m.stones[position, RED], m.stones[position, BLUE])
-    vulnerable = _vulnerable(m, side, empty)
-    needs, carrier, common = m.none, m.none, own | empty
-    for i in range(pick(m, empty - vulnerable)):
-        step = m.offer_item[m.picked[i]]
-        move = first(m.step_needs[step] & empty)
-        write(m, move)
-        write(m, -step)
-        needs |= m.step_needs[step] - move
-        carrier |= m.step_carrier[step] | move
-        common &= m.step_carrier[step] | move
-    needs |= common & own  # a lemma's carrier may have cells that are now stones
-    if not common & empty <= vulnerable:
-        m.count[FULL] = 1  # there were more threats than the list of offers can hold
-        return
-    kills = 0
-    for cell in common & empty:
-        killers = m.killers[side, cell] & empty
-        killer = first(killers & carrier if killers & carrier else killers)
-        m.kill[kills, VICTIM], m.kill[kills, KILLER] = cell, killer
-        kills += 1
-        write(m, cell)
-        write(m, killer)
-        carrier |= killer
-    m.result[position] = finish(m, CASES, goal_of(side, 0, 1), witnesses(m, side, kills, needs, carrier, own), carrier)
+@inline
+def _is_lost(m: Memory, position: int) -> bool:
+    """Concede if the threats leave no move. That is done at once, as it may put some moves back."""
+    while m.last_threat[position] and not (m.must_play[position] or m.result[position] or m.count[FULL]):
+        concede(m, position)
+    return m.result[position] != 0 or m.count[FULL] != 0
 
 
 @inline
 def _examine(m: Memory, position: int) -> None:
     """Solve a new position if lemmas or H-search can, and otherwise list its moves."""
     red, blue, mover = m.stones[position, RED], m.stones[position, BLUE], m.mover[position]
-    empty = _empty(m, position)
+    empty = empty_at(m, position)
+    playable = m.playable[position] = empty - _vulnerable(m, 1 - mover, empty)
+    m.must_play[position] = m.unrefuted[position] = empty
+    m.spoilt[position] = m.given[CELLS] - empty
     m.result[position] = decided(m, red, blue)
     if not m.result[position]:
         catch_up(m, position)
-    playable = empty - _vulnerable(m, 1 - mover, empty)
     for side in (mover, 1 - mover):
-        if m.result[position] or (m.last_threat[position] and not m.must_play[position] & playable):
+        if m.result[position] or _is_lost(m, position):
             return
-        own, cells = m.stones[position, side], m.none if side == mover else m.must_play[position] & playable
+        own, cells = m.stones[position, side], m.none if side == mover else m.unrefuted[position] & playable
         m.count[OFFERS] = 0
-        won = connect(m, side, own, empty, cells)
+        won = connect(m, side, own, empty, cells, recall_halves(m, side, empty, m.given[CELLS] - own - empty))
         if won:
             m.result[position] = derive(m, side, won, own)
         elif m.count[OFFERS]:
             for i in range(pick(m, cells)):
                 note(m, position, derive(m, side, m.offer_item[m.picked[i]], own))
     # A case split needs one threat at least, so with none even a vulnerable move has to be tried.
-    moves = m.must_play[position] & playable if playable or m.last_threat[position] else empty
-    if moves and not m.result[position]:
+    moves = m.unrefuted[position] & playable if playable or m.last_threat[position] else empty
+    if not m.result[position] and not _is_lost(m, position):
         m.first_move[position] = m.count[MOVES]
         list_moves(m, position, empty, moves)
         m.end_move[position] = m.count[MOVES]
@@ -146,7 +95,6 @@ def position_of(m: Memory, red: Nodes, blue: Nodes, mover: int) -> int:
         old = m.position_next[old]
     m.count[POSITIONS] = new + 1
     m.stones[new, RED], m.stones[new, BLUE], m.mover[new], m.position_hash[new] = red, blue, mover, code
-    m.must_play[new] = empty_cells(m, red, blue)
     enter(m.position_bucket, m.position_next, m.position_hash, new)
     _examine(m, new)
     return new

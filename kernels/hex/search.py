@@ -7,14 +7,20 @@ a position until either passes its bound. The line being searched is kept in mem
 import numpy as np
 
 from kernels.hex.compiling import inline
+from kernels.hex.halves import learn_halves
 from kernels.hex.inferior import before_fill
 from kernels.hex.lemmas import learn
 from kernels.hex.memory import (
     ARRIVED,
     BLUE,
+    DECOMPOSING,
     DEPTH,
     FULL,
+    KEPT,
+    LAST_MOVE,
     MOVES,
+    PARENT,
+    PERSISTENCE,
     POSITIONS,
     RED,
     ROOT_BLUE,
@@ -25,9 +31,11 @@ from kernels.hex.memory import (
     STEPS,
 )
 from kernels.hex.ordering import LAST_RESORT, TO_LOSE, TO_WIN, share_of
-from kernels.hex.positions import catch_up, concede, note, position_of
+from kernels.hex.positions import catch_up, position_of
 from kernels.hex.sets import Nodes
+from kernels.hex.steps import finish
 from kernels.hex.tables import Memory, memory_at
+from kernels.hex.threats import concede, note
 from kernels.jit import kernel
 
 _ENDLESS = 1e300
@@ -47,10 +55,12 @@ def _collect(m: Memory, position: int) -> None:
     """Take in the children that have been solved, here or by way of another parent."""
     for move in range(m.first_move[position], m.end_move[position]):
         solved = m.result[m.move_child[move]]
-        if solved and not m.result[position] and m.move_cell[move] in m.must_play[position]:
+        if solved and not m.result[position] and m.move_cell[move] in m.unrefuted[position]:
             red, blue = _after(m, position, move)
             step = before_fill(m, solved, red, blue)
             learn(m, step)
+            if m.count[DECOMPOSING]:
+                learn_halves(m, step)
             note(m, position, step)
 
 
@@ -60,8 +70,10 @@ def _weigh(m: Memory, position: int) -> tuple[int, float, float, float]:
     best, best_factor, best_share = -1, 1.0, 1.0
     least, second, total = _ENDLESS, _ENDLESS, 0.0
     top = 0.0
+    if not m.must_play[position]:
+        return best, best_factor, best_share, second
     for move in range(m.first_move[position], m.end_move[position]):
-        if m.move_cell[move] not in m.must_play[position]:
+        if m.move_cell[move] not in m.unrefuted[position]:
             continue
         if best < 0:
             top = m.move_weight[move]
@@ -87,6 +99,7 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
     """
     m = memory_at(addresses, width)
     depth, arrived = m.count[DEPTH], m.count[ARRIVED] != 0
+    patience = _PATIENCE * (1 << m.count[PERSISTENCE])
     for _ in range(turns):
         if not m.count[FULL]:
             m.count[SOUND_STEPS] = m.count[STEPS]
@@ -94,7 +107,7 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
             m.count[FULL] = 1
             break
         if depth < 0:
-            depth = 0
+            depth = m.count[PARENT] = 0
             m.line[0] = position_of(m, m.given[ROOT_RED], m.given[ROOT_BLUE], m.count[ROOT_MOVER])
             m.win_bound[0] = m.lose_bound[0] = _ENDLESS
             continue
@@ -122,6 +135,7 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
         child = m.move_child[move]
         if not child:
             red, blue = _after(m, position, move)
+            m.count[PARENT], m.count[LAST_MOVE] = position, m.move_cell[move]
             child = m.move_child[move] = position_of(m, red, blue, 1 - m.mover[position])
             arrived = False
             for level in range(depth + 1):
@@ -131,9 +145,21 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
             m.win_bound[depth + 1] = m.lose_bound[depth + 1] = 0.0  # a first visit only sets its estimates
         else:
             arrived = True
-            m.lose_bound[depth + 1] = min(m.win_bound[depth], second * _PATIENCE) / factor
+            m.lose_bound[depth + 1] = min(m.win_bound[depth], second * patience) / factor
             m.win_bound[depth + 1] = m.to_win[child] + (m.lose_bound[depth] - m.to_lose[position]) / share
         depth += 1
         m.line[depth] = child
     m.count[DEPTH], m.count[ARRIVED] = depth, arrived
     return 0
+
+
+@kernel
+def teach(addresses: np.ndarray, width: tuple[int, ...], goal: int, parts: int) -> int:
+    """Take a step that another search proved, with its needs in ROOT_RED and its carrier in ROOT_BLUE."""
+    m = memory_at(addresses, width)
+    step = finish(m, KEPT, goal, m.given[ROOT_RED], m.given[ROOT_BLUE], parts)
+    if goal >> 1 < 2 * SPAN and not m.count[FULL]:
+        learn(m, step)
+        if goal >> 1 == 1:
+            learn_halves(m, step)
+    return step

@@ -104,6 +104,11 @@ def rest(nodes: Nodes) -> Nodes:
     raise TypeError("only kernels can call this")
 
 
+def lowest_bit(word: int) -> int:
+    """The place of the lowest set bit of a plain integer that is not 0."""
+    raise TypeError("only kernels can call this")
+
+
 def digest(nodes: Nodes) -> int:
     """One word that depends on every member, to be scrambled for a hash table."""
     raise TypeError("only kernels can call this")
@@ -135,6 +140,8 @@ _unary(len, types.int64, lambda builder, a: builder.trunc(builder.ctpop(_number(
 _unary(first, types.int64, lambda builder, a: _lowest(builder, _number(builder, a)))
 _unary(rest, None, _rest)
 _unary(digest, types.int64, _digest)
+type_callable(lowest_bit)(lambda context: lambda word: types.int64)
+lower_builtin(lowest_bit, types.int64)(lambda context, builder, signature, args: _lowest(builder, args[0]))
 
 
 @lower_builtin("getiter", SetType)

@@ -1,7 +1,9 @@
 """The store of proof steps. Two steps with the same goal, needs and carrier are one, so proofs share all they can."""
 
 from kernels.hex.compiling import inline, inner
-from kernels.hex.memory import FIXED, FULL, SPAN, STEP_MARGIN, STEPS, WORDS
+from kernels.hex.graph import write
+from kernels.hex.memory import DECOMPOSING, FIXED, FULL, SPAN, STEP_MARGIN, STEPS, WORDS
+from kernels.hex.parts import cells_of
 from kernels.hex.sets import Nodes, digest
 from kernels.hex.tables import Memory, Table
 
@@ -45,22 +47,33 @@ def enter(buckets: Table, following: Table, hashes: Table, item: int) -> None:
 
 
 @inner
-def finish(m: Memory, rule: int, goal: int, needs: Nodes, carrier: Nodes) -> int:
-    """Make a step of the words written since the last one. With no room left, set FULL; the answer is then void."""
+def finish(m: Memory, rule: int, goal: int, needs: Nodes, carrier: Nodes, parts: int) -> int:
+    """Make a step of the words written since the last one, and the first `parts` of `part`.
+
+    With no room left, set FULL; the answer is then void.
+    """
     needs -= m.given[FIXED]
     carrier -= needs
+    first_part, aside = m.count[WORDS], m.none
+    for i in range(parts * m.count[DECOMPOSING]):
+        if cells_of(m, m.part[i]) <= carrier:
+            aside |= cells_of(m, m.part[i])
+            write(m, m.part[i])
     new, code = m.count[STEPS], hash_of(needs, carrier, goal)
     step = m.step_bucket[code & bucket_mask(new)]
-    while step and not (m.step_needs[step] == needs and m.step_carrier[step] == carrier and m.step_goal[step] == goal):
+    while step:
+        same = m.step_hash[step] == code and m.step_needs[step] == needs and m.step_carrier[step] == carrier
+        if same and m.step_goal[step] == goal and aside <= m.step_aside[step]:
+            break
         step = m.step_next[step]
     if not step and (new + 2 > m.room[STEPS] or m.count[WORDS] + STEP_MARGIN > m.room[WORDS]):
         m.count[FULL] = step = 1
     if step:
         m.count[WORDS] = m.step_start[new]
         return step
-    m.step_needs[new], m.step_carrier[new] = needs, carrier
+    m.step_needs[new], m.step_carrier[new], m.step_aside[new] = needs, carrier, aside
     m.step_goal[new], m.step_rule[new], m.step_hash[new] = goal, rule, code
-    m.step_start[new + 1] = m.count[WORDS]
+    m.step_parts[new], m.step_start[new + 1] = first_part, m.count[WORDS]
     m.count[STEPS] = new + 1
     enter(m.step_bucket, m.step_next, m.step_hash, new)
     return new

@@ -25,6 +25,7 @@ from kernels.internals import AttributeTemplate, cgutils, signature
 
 Memory: TypeAlias = Any  # for annotations: these values exist only inside kernels
 Table: TypeAlias = Any
+Block: TypeAlias = Any  # a set of the lemmas in one block
 
 _WORD = ir.IntType(64)
 _SLOTS = {name: slot for slot, name in enumerate(TABLES)}

@@ -16,6 +16,7 @@ from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.runs import check
 from pipeline.hex.runs import job as hex_job
 from pipeline.hex.runs.job import ProveJob, read_inputs
+from pipeline.signature import Signature
 
 BRIDGE = "; <b>Bridge\n   A\n .   .\n   V\n\n"
 ROOMY = "; Roomy\n   A   .\n .   .   .\n---\n\n"
@@ -135,6 +136,6 @@ def test_memory_that_cannot_be_reserved_names_the_flag(tmp_path):
 
 def test_a_run_carries_on_with_a_newer_search(tmp_path, monkeypatch):
     run_in_process(tmp_path, BRIDGE + HARD, seconds=1e-3)
-    monkeypatch.setattr(hex_job, "SIGNATURE", "0123456789ab")
+    monkeypatch.setitem(hex_job.SIGNATURES, "search", Signature("0123456789ab", list))
     run = run_in_process(tmp_path, BRIDGE + HARD, seconds=2e-3)
     assert run.settings["search"] == "0123456789ab" and run.row(1)["gave_up_at"] > 1.5e-3

@@ -113,4 +113,8 @@ def test_hex_weights_open(tmp_path, monkeypatch):
     monkeypatch.setattr(hex_weights, "SHIPPED", tmp_path / "hex-weights.npz")
     with np.load(STORED / "hex-weights.npz") as stored:
         for name, layer in hex_weights.shipped_weights.__wrapped__().items():
+            assert layer.shape == hex_weights.SHAPES[name]
+            if name == "move_layer_1":  # it ignores the features that it never had
+                assert not layer[72:-1].any()
+                layer = np.vstack([layer[:72], layer[-1]])
             assert np.array_equal(layer, stored[name])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernels.hex.memory import CASES, CUT, DEAD, JOIN, MIRROR, PAIR, RED, SPAN
+from kernels.hex.memory import CASES, CUT, DEAD, HALF, JOIN, MIRROR, PAIR, RED, SPAN
 from pipeline.hex.automatic.search import Search
 from pipeline.hex.board.diagram import Cell, Node
 from pipeline.hex.proofs import proof
@@ -31,7 +31,7 @@ class Extract:
     ) -> None:
         self._goal, self._labels = search.goal, {} if labels is None else labels
         tables = search.tables
-        rules, starts, words = (tables[name].data for name in ("step_rule", "step_start", "word"))
+        rules, starts, ends, words = (tables[name].data for name in ("step_rule", "step_start", "step_parts", "word"))
         # A mirror step is only a pointer: it stands for its premise, seen the other way round.
         self._alias: dict[int, int] = {}
         seen, todo = set(), [2 * root + image for root in roots for image in images]
@@ -46,7 +46,7 @@ class Extract:
                     self._alias[key] = -2 * words[starts[step]] + 1 - flipped
                     todo.append(self._alias[key])
                 else:
-                    todo += [flipped - 2 * word for word in words[starts[step] : starts[step + 1]] if word < 0]
+                    todo += [flipped - 2 * word for word in words[starts[step] : ends[step]] if word < 0]
         self._keys = sorted(key for key in seen if key not in self._labels)  # a step's premises are older than it is
         steps = np.unique(np.fromiter(seen, np.int64) >> 1)
         sides = (tables["step_goal"][steps] & 1).tolist()
@@ -54,7 +54,7 @@ class Extract:
             steps.tolist(), sides, search.masks("step_needs", steps), search.masks("step_carrier", steps), strict=True
         )
         self._stored = {
-            step: _Stored(rules[step], side, words[starts[step] : starts[step + 1]].tolist(), needs, carrier)
+            step: _Stored(rules[step], side, words[starts[step] : ends[step]].tolist(), needs, carrier)
             for step, side, needs, carrier in rows
         }
         plain = list(range(len(self._goal.names)))
@@ -85,12 +85,15 @@ class Extract:
                 text = " ".join(parts)
             elif step.rule == CASES:
                 text = self._cases_text(step, flipped, names)
+            elif step.rule == HALF:
+                nodes = [hop(step.side, flipped, -1, word) for word in words[:-1]]
+                text = " ".join(["half", *nodes, labels[flipped - 2 * words[-1]]])
             elif step.rule == CUT:
                 text = " ".join(["cut", *(names[node] for node in _members(step.needs))])
             else:
                 cells = " ".join(names[word] for word in words[:-1])
                 text = f"{'pair' if step.rule == PAIR else 'dead'} {cells} {labels[flipped - 2 * words[-1]]}"
-            if step.rule in (CASES, PAIR, DEAD) and (given := self._given(step)):
+            if step.rule not in (CUT, HALF) and (given := self._given(step)):
                 text += " | given " + " ".join(names[node] for node in _members(given))
             count += 1
             labels[key] = f"#{prefix}{count}"
@@ -136,11 +139,14 @@ class Extract:
         for node, word in zip(step.words[::2], step.words[1::2], strict=True):
             if word >= 0:
                 clauses.append(f"if {names[node]} kill {names[word]}")
+                must_play &= ~(1 << node)
                 continue
             region = (self._stored[-word].carrier | 1 << node) & ~step.needs
             condition = ["if", *[names[x] for x in _members(must_play & ~region)]] if clauses else ["cases"]
             must_play = must_play & region if clauses else region
             clauses.append(" ".join([*condition, "play", names[node], self._labels[flipped - 2 * word]]))
+        if must_play:
+            clauses.append(" ".join(["aside", *[names[x] for x in _members(must_play)]]))
         return " | ".join(clauses)
 
     def _given(self, step: _Stored) -> int:
@@ -149,6 +155,8 @@ class Extract:
         for word in step.words:
             if word < 0:
                 given &= ~self._stored[-word].needs
+            elif step.rule == JOIN:
+                given &= ~(1 << word)
         return given
 
     def _far_end(self, step: int, here: int) -> int:

@@ -21,7 +21,10 @@ _SYMMETRIES: tuple[Callable[[int, int], Cell], ...] = (
 
 
 class Goal:
-    """Join `ends`, given the Red stones `red` besides the diagram's, over the empty cells `allowed`."""
+    """Join `ends`, given the Red stones `red` besides the diagram's, over the empty cells `allowed`.
+
+    The steps of a goal `by_hand` may go into a proof that is made by hand, so they keep to the format's first version.
+    """
 
     def __init__(
         self,
@@ -30,8 +33,9 @@ class Goal:
         allowed: Iterable[Cell] | None = None,
         ends: tuple[Node, Node] = (UPPER, LOWER),
         links: Iterable[tuple[Node, Node]] = (),
+        by_hand: bool = False,
     ) -> None:
-        self.diagram, self.ends = diagram, ends
+        self.diagram, self.ends, self.by_hand = diagram, ends, by_hand
         self.played = frozenset(cell for cell in diagram.empty & set(red))
         self.stones = diagram.stones | self.played
         self.links = [(one, other) for one, other in links]
@@ -50,6 +54,9 @@ class Goal:
                 self.names.append(stone)
         self.groups = len(self.names)
         stretches, holes = self._survey()
+        bays = sorted({tuple(sorted(set(cells))) for banks, cells in stretches if not banks and len(set(cells)) > 1})
+        if not by_hand:
+            holes |= {f"S{i}": set(cells) for i, cells in enumerate(bays, 1)}
         self.names += list(holes)[: SPAN - self.groups - len(self.cells)]
         self.fixed = len(self.names)
         self.number |= {cell: self.fixed + i for i, cell in enumerate(self.cells)}
@@ -70,7 +77,7 @@ class Goal:
             _link(self.blue, [hole], [self.number[cell] for cell in holes[self.names[hole]]])
         for banks, cells in stretches:
             nodes = [self.number[cell] for cell in cells]
-            _link(self.blue, banks or nodes, nodes)
+            _link(self.blue, banks or (nodes if by_hand else []), nodes)
 
     def cells_in(self, mask: int) -> frozenset[Cell]:
         """Bit i stands for `cells[i]`."""

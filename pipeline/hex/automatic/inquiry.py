@@ -9,12 +9,14 @@ from typing import NamedTuple
 from pipeline.hex.automatic.extract import Extract
 from pipeline.hex.automatic.goal import Goal
 from pipeline.hex.automatic.kept import MOST_LEMMAS, Cost, Kept, Lemma, new_name
-from pipeline.hex.automatic.search import SIDES, Answer, Search
+from pipeline.hex.automatic.search import Answer, Search
 from pipeline.hex.automatic.tree import valuable_steps
 from pipeline.hex.board.diagram import Cell, Diagram, Side
 
 SAVE_EVERY_S = 20.0
 _AGEING = 0.25  # of a lemma's rank, for each search since it was last of use
+_MOST_STALLS = 8
+_LEAST_WORK = 16  # positions; a cheaper lemma is found again sooner than it is written out
 _ANSWER_RANK = 64.0  # above any other lemma's
 
 
@@ -51,6 +53,7 @@ class Inquiry:
         self.deadline = math.inf  # in this thread's CPU time
         self.stop = lambda: False
         self._earlier_positions = 0
+        self._stalls = 0  # searches that filled their memory and added no lemma
         self._is_first = not self.kept.lemmas  # then the one search holds every step
         self._unsaved: list[Finding] = []
         self._saved_at, self._saved_positions = 0.0, 0
@@ -84,9 +87,11 @@ class Inquiry:
                 return None
             known = len(self.kept.lemmas)
             self._renew()
-            if len(self.kept.lemmas) == known:
+            self._stalls = self._stalls + 1 if len(self.kept.lemmas) == known else self._stalls
+            if self._stalls > _MOST_STALLS:
                 self.gave_up = "memory"
                 return None
+            self.search.persist(self._stalls)
         return self._finding(question, answer)
 
     def glance(self, question: Question) -> Finding | None:
@@ -96,24 +101,34 @@ class Inquiry:
 
     def learn(self, lemmas: Iterable[Lemma]) -> None:
         for lemma in lemmas:
-            if step := self.search.teach(*lemma[:3]):
-                self._labels.setdefault(2 * step, lemma.label)
-                self._labels.setdefault(2 * step + 1, lemma.mirror_label)
+            self._teach(lemma)
+
+    def _teach(self, lemma: Lemma) -> int:
+        if step := self.search.teach(*lemma[:3], lemma.pairs, list(map(self._teach, lemma.parts))):
+            self._labels.setdefault(2 * step, lemma.label)
+            self._labels.setdefault(2 * step + 1, lemma.mirror_label)
+        return step
 
     def save(self, answers_only: bool = False) -> None:
         """Make a bundle of the answers and the most valuable lemmas so far."""
         age = _AGEING * self._generation
-        valuable = {} if answers_only else valuable_steps(self.search, self._most_lemmas)
+        least_work = max(_LEAST_WORK >> self._stalls, 1)
+        valuable = {} if answers_only else valuable_steps(self.search, self._most_lemmas, least_work)
         ranks = {step: math.log2(work) + age for step, work in valuable.items()}
         ranks |= {finding.step: _ANSWER_RANK + age for finding in self._unsaved}
         name, steps, images = new_name(), list(ranks), (0, 1) if self.goal.mirror else (0,)
-        extract = Extract(self.search, steps, self._labels, images)
-        lines = list(extract.lines(prefix=f"{name}."))
-        lemmas = [
-            Lemma(*fact, self._labels[2 * step], self._labels[2 * step + images[-1]], ranks[step])
-            for step, fact in zip(steps, self.search.facts(steps), strict=True)
-        ]
-        lemmas = [lemma for lemma in lemmas if self.kept.lacks(lemma)]
+        facts = dict(zip(steps, self.search.facts(steps), strict=True))
+        parts = {step: self.search.parts(step) for step in steps if self.kept.lacks(facts[step], ranks[step])}
+        inner = sorted({part for _, larger in parts.values() for part in larger})
+        facts |= zip(inner, self.search.facts(inner), strict=True)
+        roots = [*parts, *inner, *(finding.step for finding in self._unsaved)]
+        lines = list(Extract(self.search, roots, self._labels, images).lines(prefix=f"{name}."))
+
+        def lemma(step: int, rank: float = 0.0, pairs: tuple[int, ...] = (), larger: Iterable[int] = ()) -> Lemma:
+            labels = self._labels[2 * step], self._labels[2 * step + images[-1]]
+            return Lemma(*facts[step], *labels, rank, pairs, tuple(map(lemma, larger)))
+
+        lemmas = [lemma(step, ranks[step], *parts[step]) for step in parts]
         for finding in self._unsaved:
             finding.label = self._labels[2 * finding.step]
         cost = Cost(time.thread_time() - self._saved_at, self.search.positions - self._saved_positions)
@@ -133,9 +148,9 @@ class Inquiry:
         move = answer.move
         if answer.winner == question.mover and not move:
             move = self.search.spare_move(answer.step, [*question.red, *question.blue])
-        [(side, needs, carrier)] = self.search.facts([answer.step])
+        [(_, needs, carrier)] = self.search.facts([answer.step])
         self._unsaved.append(
-            Finding(SIDES[side], move, self.goal.cells_in(needs), self.goal.cells_in(carrier), answer.step)
+            Finding(answer.winner, move, self.goal.cells_in(needs), self.goal.cells_in(carrier), answer.step)
         )
         return self._unsaved[-1]
 

@@ -13,29 +13,31 @@ import uuid
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline import files
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.hdg import format_hdg
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".lemmas"
 MOST_LEMMAS = 6000  # that a search starts from
 
 _LABEL = re.compile(r"(#[0-9a-f]+\.[0-9]+)")
-_DAMAGE = (OSError, EOFError, zlib.error, ValueError, TypeError, KeyError, IndexError)
+_DAMAGE = (OSError, EOFError, zlib.error, ValueError, TypeError, KeyError, IndexError, RecursionError)
 
 
 class Lemma(NamedTuple):
-    """`side` wins. Bit i of `needs` and `carrier` is the diagram's empty cell number i, in reading order."""
+    """Bit i of `needs` and `carrier` is the diagram's empty cell number i, in reading order."""
 
-    side: int
+    goal: int  # as kernels/hex/steps.py packs it
     needs: int
     carrier: int
     label: str
     mirror_label: str  # of the step's mirror image, if the diagram has a symmetry
     rank: float  # the higher, the more it is worth keeping
+    pairs: tuple[int, ...] = ()  # its parts of two cells, each as a mask
+    parts: tuple["Lemma", ...] = ()  # its larger ones
 
 
 class Cost(NamedTuple):
@@ -79,9 +81,9 @@ class Kept:
     def best(self, count: int) -> list[Lemma]:
         return sorted(self.lemmas.values(), key=lambda lemma: (-lemma.rank, lemma[:3]))[:count]
 
-    def lacks(self, lemma: Lemma) -> bool:
-        """Whether it is new, or has risen enough in rank to be listed again."""
-        return lemma[:3] not in self.lemmas or lemma.rank >= self.lemmas[lemma[:3]].rank + 1
+    def lacks(self, fact: tuple[int, int, int], rank: float) -> bool:
+        """Whether a lemma is new, or has risen enough in rank to be listed again."""
+        return fact not in self.lemmas or rank >= self.lemmas[fact].rank + 1
 
     def summary(self) -> tuple[int, dict[tuple[int, int, int], Lemma]]:
         """The `generation` and the `lemmas`, for a search on another machine."""
@@ -119,13 +121,20 @@ class Kept:
             raise LostSteps from None
         return lines, [numbers[label] for label in roots]
 
+    def _lemma(self, listed: list[Any]) -> Lemma:
+        goal, needs, carrier, label, mirror_label, rank, pairs, parts = listed
+        masks = [int(needs), int(carrier), *map(int, pairs)]
+        if any(mask >> self._cells for mask in masks) or any(pair.bit_count() != 2 for pair in masks[2:]):
+            raise ValueError("a lemma has cells that the diagram lacks")
+        labels, inner = (str(label), str(mirror_label)), tuple(map(self._lemma, parts))
+        return Lemma(int(goal), masks[0], masks[1], *labels, float(rank), tuple(masks[2:]), inner)
+
     def _take(self, name: str, bundle: bytes) -> list[Lemma]:
         with gzip.open(io.BytesIO(bundle)) as stream:
             head = json.loads(stream.readline())
-        lemmas = [Lemma(int(a), int(b), int(c), str(d), str(e), float(f)) for a, b, c, d, e, f in head["lemmas"]]
-        fits = all(lemma.side in (0, 1) and not (lemma.needs | lemma.carrier) >> self._cells for lemma in lemmas)
-        if (head["format"], head["diagram"]) != (FORMAT, self._drawing) or not fits:
+        if (head["format"], head["diagram"]) != (FORMAT, self._drawing):
             return []
+        lemmas = list(map(self._lemma, head["lemmas"]))
         if head["limit"] == self.limit:
             self.spent = Cost(self.spent.cpu_s + head["cost"][0], self.spent.positions + head["cost"][1])
         self.generation = max(self.generation, int(head["generation"]))

@@ -1,8 +1,11 @@
 """All that `hexdive prove` and `hexdive solve` do for one diagram: search, write the proof, and have it checked."""
 
+import contextlib
+import gc
 import math
+import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pipeline.errors import InputError
@@ -13,13 +16,14 @@ from pipeline.hex.checker import Checked, ProofError, check_text
 from pipeline.hex.proofs.proof import claim_text, document, name_of
 from pipeline.hex.signatures import SIGNATURES
 
-SIGNATURE = SIGNATURES["search"].recorded
+SIGNATURE = SIGNATURES["search"].recorded  # programs written for the first release read it here
 MIN_MEMORY_MB, MAX_MEMORY_MB = 16, 65536
 
 _LAST_LOOK_S = 1.0  # for a diagram whose time went on its parts, or on a search that was killed
 _VERDICTS = {"red": "valid", "blue": "invalid"}
 _FIRST_MOVES = {"red": {"red": "wins", "blue": "loses"}, "blue": {"blue": "blue-wins", "red": "blue-loses"}}
 _FIRST_VERSION = {*_VERDICTS.values(), "wins", "loses", "spare", "needed"}
+_THIRD_VERSION = re.compile(r" (aside|half|S\d)")
 
 
 @dataclass(frozen=True)
@@ -86,13 +90,26 @@ def _prove(diagram: Diagram, settings: ProveSettings, kept: Kept, stop: Callable
     inquiry.deadline = started + max(settings.seconds - spent.cpu_s, min(settings.seconds, _LAST_LOOK_S))
     inquiry.stop = stop
     claims = Claims(diagram, settings, inquiry)
-    text = claims.proof()
-    gave_up, positions, to_move = inquiry.gave_up if inquiry.open else None, inquiry.positions, claims.to_move
-    del inquiry, claims  # the checker needs the memory
-    searched = time.thread_time()
-    checked = check_text(text, "the search's own proof") if text else None
+    with _without_collecting():
+        text = claims.proof()
+        gave_up, positions, to_move = inquiry.gave_up if inquiry.open else None, inquiry.positions, claims.to_move
+        del inquiry, claims  # the checker needs the memory
+        searched = time.thread_time()
+        checked = check_text(text, "the search's own proof") if text else None
     times = searched - started + spent.cpu_s, time.thread_time() - searched
     return Result(to_move, text, checked, gave_up, positions + spent.positions, *times)
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A proof is many small objects and no cycles, which the garbage collector would only walk again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Claims:
@@ -128,7 +145,8 @@ class Claims:
                 lines.append(" ".join(["template", *map(name_of, self._template)]))
             lines.append(claim_text(word, cell, move, label))
         is_old = self.verdict and all(word in _FIRST_VERSION for word, *_ in self._claims)
-        return document(self._diagram, self.to_move, lines, version=1 if is_old else 2)
+        version = 3 if any(map(_THIRD_VERSION.search, lines)) else 1 if is_old else 2
+        return document(self._diagram, self.to_move, lines, version)
 
     def _claim(self, words: dict[str, str], cell: Cell | None, question: Question) -> Finding | None:
         if finding := self._inquiry.ask(question):

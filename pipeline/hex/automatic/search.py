@@ -10,8 +10,7 @@ import numba
 import numpy as np
 
 from kernels.hex import memory as layout
-from kernels.hex.lemmas import teach
-from kernels.hex.search import advance
+from kernels.hex.search import advance, teach
 from pipeline.errors import InputError
 from pipeline.hex.automatic.goal import Goal
 from pipeline.hex.automatic.weights import Weights, shipped_weights
@@ -20,7 +19,7 @@ from pipeline.textfile import MEGABYTE
 
 SIDES: tuple[Side, Side] = ("red", "blue")
 _SLICE_S = 0.02
-_FIXED_TURNS = 256  # a slice under a limit on positions, which must not depend on the clock
+_FIXED_TURNS = 64  # a slice under a limit on positions, which must not depend on the clock
 _GLANCE_TURNS = 3  # to examine a position, to concede if it has no move, and to report
 # The size of each pool, for each position that the search has room for.
 _SHARES = {"positions": 1, "steps": 3, "words": 14, "moves": 10, "threats": 3, "lemmas": 0.5}
@@ -43,7 +42,7 @@ def _load(words: int) -> None:
     count = np.zeros(int(layout.TABLES["count"][1]), np.int64)
     addresses, width = np.full(len(layout.TABLES), count.ctypes.data, np.int64), (0,) * words
     advance(addresses, width, 0)  # with no turns it only counts
-    teach.compile((numba.typeof(addresses), numba.typeof(width), numba.int64))  # type: ignore[attr-defined]
+    teach.compile((numba.typeof(addresses), numba.typeof(width), numba.int64, numba.int64))  # type: ignore[attr-defined]
 
 
 def _words(nodes: int) -> int:
@@ -61,7 +60,7 @@ class Search:
         self._count = self.tables["count"]
         self._count[[layout.STEPS, layout.POSITIONS, layout.MOVES, layout.THREATS]] = 1
         self._count[layout.NODES] = len(goal.names)
-        self._count[layout.RECORDING] = recording
+        self._count[[layout.RECORDING, layout.DECOMPOSING]] = recording, not goal.by_hand
         for name, values in (weights or shipped_weights()).items():
             self.tables[name][:] = values.ravel()
         self._store("given", layout.FIXED, range(goal.fixed))
@@ -71,7 +70,7 @@ class Search:
                 self._store("touch", row * layout.SPAN + node, others)
         if goal.mirror:
             self._count[layout.SYMMETRIC] = 1
-            self.tables["mirror"][: len(goal.names)] = goal.mirror[layout.RED]
+            self.tables["mirror"].reshape(2, -1)[:, : len(goal.names)] = goal.mirror
         _load(self.words)  # any compiling happens here, before a clock starts
 
     @property
@@ -122,23 +121,44 @@ class Search:
         step = self.advance(_GLANCE_TURNS)
         return self._answer(step, red, blue) if step else None
 
-    def teach(self, side: int, needs: int, carrier: int) -> int:
-        """Take a lemma on trust, as `facts` gives it. Returns its step, or 0 if memory is full."""
+    def teach(self, goal: int, needs: int, carrier: int, pairs: Iterable[int] = (), parts: Iterable[int] = ()) -> int:
+        """Take a step on trust, as `facts` and `parts` give it. Returns it, or 0 if memory is full or it cannot be."""
+        fixed = self.goal.fixed
+        listed = [
+            -((pair & -pair).bit_length() - 1 + fixed) * layout.SPAN - (pair.bit_length() - 1 + fixed) for pair in pairs
+        ]
+        listed += filter(None, parts)
+        if (
+            not all(0 <= end < len(self.goal.names) for end in divmod(goal >> 1, layout.SPAN))
+            or len(listed) > layout.SPAN
+        ):
+            return 0
+        self.tables["part"][: len(listed)] = listed
         for row, cells in ((layout.ROOT_RED, needs), (layout.ROOT_BLUE, carrier)):
             self._store_mask("given", row, cells << self.goal.fixed)
         self._question = None
-        step = 0 if self.is_full else teach(self._addresses, (0,) * self.words, side)
+        step = 0 if self.is_full else teach(self._addresses, (0,) * self.words, goal, len(listed))
         return 0 if self.is_full else step
+
+    def persist(self, level: int) -> None:
+        """Each level stays twice as long with a line before it tries another, and so finishes lines in less memory."""
+        self._count[layout.PERSISTENCE] = level
 
     def pin_lemmas(self) -> None:
         """Keep the lemmas so far in view, however many come after them."""
-        self._count[layout.PINNED] = -(-max(self._count[[layout.RED_LEMMAS, layout.BLUE_LEMMAS]]) // layout.BLOCK)
+        self._count[layout.PINNED :] = -(-self._count[layout.LEMMAS :][: layout.SHELVES] // layout.BLOCK)
 
     def facts(self, steps: list[int]) -> list[tuple[int, int, int]]:
-        """Each step's side, needs and carrier. In the two masks, bit i is the goal's cell number i."""
-        sides, fixed = (self.tables["step_goal"][steps] & 1).tolist(), self.goal.fixed
-        rows = zip(sides, self.masks("step_needs", steps), self.masks("step_carrier", steps), strict=True)
-        return [(side, needs >> fixed, carrier >> fixed) for side, needs, carrier in rows]
+        """Each step's goal, needs and carrier. In the two masks, bit i is the goal's cell number i."""
+        goals, fixed = self.tables["step_goal"][steps].tolist(), self.goal.fixed
+        rows = zip(goals, self.masks("step_needs", steps), self.masks("step_carrier", steps), strict=True)
+        return [(goal, needs >> fixed, carrier >> fixed) for goal, needs, carrier in rows]
+
+    def parts(self, step: int) -> tuple[tuple[int, ...], list[int]]:
+        """A step's parts: those of two cells as masks, and the others as steps."""
+        words = self.tables["word"][self.tables["step_parts"][step] : self.tables["step_start"][step + 1]].tolist()
+        pairs = [sum(1 << node - self.goal.fixed for node in divmod(-word, layout.SPAN)) for word in words if word < 0]
+        return tuple(pairs), [word for word in words if word > 0]
 
     def _answer(self, step: int, red: Collection[Cell], blue: Collection[Cell]) -> Answer:
         self._question = None
@@ -182,7 +202,7 @@ class Search:
 
         def sizes(positions: int) -> tuple[dict[str, int], list[tuple[str, np.dtype, int]]]:
             pools = {pool: int(share * positions) + 2 * layout.STEP_MARGIN for pool, share in _SHARES.items()}
-            pools["slices"] = 2 * len(self.goal.names) * (pools["lemmas"] // layout.BLOCK + 1)
+            pools["slices"] = layout.SHELVES * len(self.goal.names) * (pools["lemmas"] // layout.BLOCK + 1)
             pools["records"] = pools["moves"] if recording else layout.SPAN
             shapes = []
             for name, (kind, rows, columns) in layout.TABLES.items():
@@ -208,6 +228,6 @@ class Search:
             tables[name] = np.frombuffer(block, dtype, items, offset)
             offset += (dtype.itemsize * items + 127) // 64 * 64
         tables["room"][:] = [
-            pools[pool] for pool in ("steps", "words", "positions", "moves", "threats", *["lemmas"] * 2)
+            pools[pool] for pool in ("steps", "words", "positions", "moves", "threats", *["lemmas"] * layout.SHELVES)
         ]
         return tables

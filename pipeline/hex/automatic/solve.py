@@ -51,7 +51,7 @@ def solve(
 
     Calls share no state and release the GIL, so they can run in background threads.
     """
-    search = Search(Goal(diagram, red, allowed, ends, links), memory_mb)
+    search = Search(Goal(diagram, red, allowed, ends, links, by_hand=True), memory_mb)
     deadline = time.monotonic() + (math.inf if seconds is None else seconds)
     flag = cancel or threading.Event()
     answer = search.ask(to_move, lambda: flag.is_set() or time.monotonic() > deadline)

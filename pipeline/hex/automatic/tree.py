@@ -6,14 +6,12 @@ from kernels.hex import memory as layout
 from pipeline.hex.automatic.search import Search
 from pipeline.hex.board.diagram import Cell
 
-_LEAST_WORK = 16  # positions; a cheaper lemma is found again sooner than it is written out
 
-
-def valuable_steps(search: Search, count: int) -> dict[int, int]:
+def valuable_steps(search: Search, count: int, least_work: int) -> dict[int, int]:
     """The results and the threats of the positions that took most work, each with that work."""
     tables = search.tables
     work = tables["work"][: search.positions + 1]
-    costly = np.flatnonzero(work >= _LEAST_WORK)
+    costly = np.flatnonzero(work >= least_work)
     sound, found = tables["count"][layout.SOUND_STEPS], dict[int, int]()
     for position in costly[np.argsort(-work[costly], kind="stable")][: 4 * count].tolist():
         steps, threat = [int(tables["result"][position])], int(tables["last_threat"][position])

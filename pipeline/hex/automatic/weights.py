@@ -13,7 +13,7 @@ from pipeline.learning.weights import Format
 LAYERS = ("move_layer_1", "move_layer_2", "move_output", "position_layer", "position_output")
 SHAPES = {name: (int(TABLES[name][1]), TABLES[name][2]) for name in LAYERS}
 SHIPPED = Path(__file__).with_name("weights.npz")
-FORMAT = Format("hex", 1, largest=1e4)
+FORMAT = Format("hex", 2, largest=1e4)
 
 Weights = dict[str, np.ndarray]
 
@@ -22,7 +22,10 @@ Weights = dict[str, np.ndarray]
 def shipped_weights() -> Weights:
     with np.load(SHIPPED, allow_pickle=False) as stored:
         FORMAT.check_version(int(stored["version"]), SHIPPED)
-        return {name: stored[name].reshape(SHAPES[name]) for name in LAYERS}
+        weights = {name: stored[name].reshape(-1, SHAPES[name][1]) for name in LAYERS}
+    # Version 1 saw only the first of the features. Rows of zeros before the biases make it ignore the others.
+    first = weights["move_layer_1"]
+    return weights | {"move_layer_1": np.insert(first, np.full(SHAPES["move_layer_1"][0] - len(first), -1), 0, axis=0)}
 
 
 def save_weights(weights: Weights, path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -12,8 +13,13 @@ import psutil
 
 from pipeline.errors import HexdiveError, InputError
 from pipeline.hex.board.diagram import LOWER, UPPER, Cell, Diagram, around
+from pipeline.hex.board.names import side_named
+from pipeline.hex.board.sources import MAX_FILE, diagrams_of, read_entries
+from pipeline.hex.runs.inputs import Item
+from pipeline.textfile import read_text
 
 MAX_SIDE = 13  # of a board in benzene's default build
+_TEST = re.compile(r"^loadsgf (\S+)[ \t\r]*\n(?:(?!loadsgf).*\n)*?\d+ dfpn-\S+ (\w+)", re.MULTILINE)
 _MARGINS = sorted(itertools.product(range(3), repeat=4), key=sum)
 
 
@@ -69,6 +75,15 @@ def _wire(board: dict[Cell, str], terminal: str, edge: int, rows: int, columns: 
     return True
 
 
+def regression_positions(path: Path) -> list[Item]:
+    """The positions that a `.tst` file asks benzene to solve, each with the mover that its test names."""
+    items = []
+    for file, colour in _TEST.findall(read_text(path, MAX_FILE)):
+        entries = read_entries(path.parent / file, to_move=side_named(colour, f"the colour in {path}"))
+        items += [Item(file, 1, diagram) for diagram in diagrams_of(entries[:1])]
+    return items
+
+
 class Benzene:
     """Times are the CPU that the solving command took, without starting the program or setting up the board."""
 
@@ -76,7 +91,9 @@ class Benzene:
         self._process = process
         self._sides: set[int] = set()
 
-    def verdict(self, layout: Layout, to_move: str, seconds: float) -> tuple[str, float]:
+    def verdict(self, diagram: Diagram, to_move: str, seconds: float) -> tuple[str, float]:
+        if not (layout := lay_out(diagram)):
+            return "unfit", 0.0
         winner, spent = self._solve(layout, seconds, f"dfpn-solve-state {'black' if to_move == 'red' else 'white'}")
         return {"black": "valid", "white": "invalid"}.get(winner, "unknown"), spent
 

@@ -2,17 +2,22 @@
 
 import statistics
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import HexdiveError
 from pipeline.hex.automatic.prove import ProveSettings, prove
 from pipeline.hex.automatic.search import warm_up
-from pipeline.hex.bench.benzene import Benzene, lay_out
+from pipeline.hex.bench.benzene import Benzene, regression_positions
 from pipeline.hex.board.diagram import Diagram
-from pipeline.hex.runs.job import Item
+from pipeline.hex.runs.inputs import Inputs, Item, read_inputs
 
 _OPENING_S = 3600.0
+
+
+Peer = Callable[[Diagram, str, float], tuple[str, float]]  # from the mover and a limit, the verdict and its CPU time
 
 
 class _Timing(NamedTuple):
@@ -23,12 +28,28 @@ class _Timing(NamedTuple):
     positions: int
     steps: int
     size: int
-    peer_verdict: str
-    peer_s: float
+    peers: dict[str, tuple[str, float]]
 
 
-def time_diagrams(items: Sequence[Item], settings: ProveSettings, peer: Benzene | None) -> Iterator[str]:
-    timings = [_time(item, settings, peer) for item in items]
+def items_of(files: Sequence[Path]) -> list[Item]:
+    """With no files, the shipped templates."""
+    tests = [file for file in files if file.suffix == ".tst"]
+    others = [file for file in files if file not in tests]
+    inputs = read_inputs(others) if others or not tests else Inputs()
+    if inputs.errors:
+        raise inputs.errors[0]
+    return inputs.items + [item for file in tests for item in regression_positions(file)]
+
+
+def time_diagrams(
+    items: Sequence[Item], settings: ProveSettings, peers: Mapping[str, Peer], each: bool = False
+) -> Iterator[str]:
+    timings = []
+    for item in items:
+        timings.append(timing := _time(item, settings, peers))
+        if each:
+            results = {"hexdive": (timing.verdict, timing.cpu_s), **timing.peers}.items()
+            yield f"{item.file}, diagram {item.place}: " + "; ".join(f"{who} {v} {s:.2f} s" for who, (v, s) in results)
     solved = [timing for timing in timings if timing.verdict != "unknown"]
     valid, spent = sum(timing.verdict == "valid" for timing in solved), sum(timing.cpu_s for timing in timings)
     yield (
@@ -44,14 +65,17 @@ def time_diagrams(items: Sequence[Item], settings: ProveSettings, peer: Benzene 
             f"{sum(timing.size for timing in solved) / 1e6:.2f} MB in all; checked in {checking:.2f} s, "
             f"{checking / sum(steps) * 1e6:.0f} microseconds a step"
         )
-    if peer:
-        theirs = [timing for timing in timings if timing.peer_verdict in ("valid", "invalid")]
-        unfit = sum(timing.peer_verdict == "unfit" for timing in timings)
-        late = len(timings) - len(theirs) - unfit
-        yield f"  benzene: {len(theirs)} solved, {late} out of time, {unfit} do not fit its board"
-        both = [timing for timing in theirs if timing.verdict != "unknown"]
-        ours_s, peer_s = sum(timing.cpu_s for timing in both), sum(timing.peer_s for timing in both)
-        yield f"  the {len(both)} that both solve: hexdive {ours_s:.2f} s, {_against(ours_s, peer_s)}"
+    for name in peers:
+        verdicts, peer_s = [timing.peers[name][0] for timing in timings], sum(t.peers[name][1] for t in timings)
+        late, unfit = verdicts.count("unknown"), verdicts.count("unfit")
+        yield (
+            f"  {name}: {len(timings) - late - unfit} solved, {late} out of time"
+            + f", {unfit} do not fit its board" * bool(unfit)
+            + f", in {peer_s:.2f} s"
+        )
+        both = [timing for timing in solved if timing.peers[name][0] == timing.verdict]
+        ours_s, peer_s = sum(timing.cpu_s for timing in both), sum(timing.peers[name][1] for timing in both)
+        yield f"    the {len(both)} that both solve: hexdive {ours_s:.2f} s, {_against(ours_s, peer_s, name)}"
 
 
 def time_openings(size: int, peer: Benzene | None) -> str:
@@ -71,20 +95,20 @@ def time_openings(size: int, peer: Benzene | None) -> str:
     return f"{line}; {_against(spent, peer_s)}" + f", to find only {len(peer_moves)}" * (peer_moves != moves)
 
 
-def _against(ours_s: float, peer_s: float) -> str:
-    return f"benzene {peer_s:.2f} s ({peer_s / max(ours_s, 1e-6):.1f} times ours)"
+def _against(ours_s: float, peer_s: float, name: str = "benzene") -> str:
+    return f"{name} {peer_s:.2f} s ({peer_s / max(ours_s, 1e-6):.1f} times ours)"
 
 
-def _time(item: Item, settings: ProveSettings, peer: Benzene | None) -> _Timing:
+def _time(item: Item, settings: ProveSettings, peers: Mapping[str, Peer]) -> _Timing:
+    """A whole board is asked only who wins."""
     warm_up(item.diagram)
     started = time.thread_time()
-    result = prove(item.diagram, settings)
+    result = prove(item.diagram, replace(settings, all_moves=False) if item.diagram.is_board else settings)
     spent = time.thread_time() - started
-    layout = lay_out(item.diagram) if peer else None
-    theirs = peer.verdict(layout, result.to_move, settings.seconds) if peer and layout else ("unfit", 0.0)
-    if {result.verdict, theirs[0]} == {"valid", "invalid"}:
-        raise HexdiveError(
-            f"{item.file}, diagram {item.place} is proved {result.verdict}, but benzene says {theirs[0]}"
-        )
+    theirs = {name: peer(item.diagram, result.to_move, settings.seconds) for name, peer in peers.items()}
+    for name, (verdict, _) in theirs.items():
+        if {result.verdict, verdict} == {"valid", "invalid"}:
+            where = f"{item.file}, diagram {item.place}"
+            raise HexdiveError(f"{where} is proved {result.verdict}, but {name} says {verdict}")
     sizes = result.checked.steps if result.checked else 0, len(result.proof or "")
-    return _Timing(item, result.verdict, spent, result.check_s, result.positions, *sizes, *theirs)
+    return _Timing(item, result.verdict, spent, result.check_s, result.positions, *sizes, theirs)

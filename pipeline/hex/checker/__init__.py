@@ -12,7 +12,7 @@ from pipeline.hex.checker.board import Board, Cell, Fault
 from pipeline.hex.checker.rules import CUT, RED_GOAL, Fact, Facts
 from pipeline.textfile import MEGABYTE, Source, read_text, source_name
 
-VERSION = 2
+VERSION = 3
 MAX_FILE = 512 * MEGABYTE
 _MAX_LINE = 100_000
 _MAX_DRAWING = 66
@@ -28,7 +28,8 @@ _FIRST_CLAIMS = {
 }
 _ON_THE_TEMPLATE = {"shrunk": ("red", "", ""), "vital": ("blue", "blue", "")}  # Blue has every cell outside it
 _BLUES_MOVES = {"blue-wins": ("blue", "blue", "red"), "blue-loses": ("red", "blue", "red")}
-_CLAIMS = {"1": _FIRST_CLAIMS, "2": _FIRST_CLAIMS | _ON_THE_TEMPLATE | _BLUES_MOVES}  # by version
+_ALL_CLAIMS = _FIRST_CLAIMS | _ON_THE_TEMPLATE | _BLUES_MOVES
+_CLAIMS = {"1": _FIRST_CLAIMS, "2": _ALL_CLAIMS, "3": _ALL_CLAIMS}  # by version
 
 
 class ProofError(HexdiveError):
@@ -139,7 +140,7 @@ def check_text(text: str, name: str = "proof") -> Checked:
             if not line or len(drawing) > _MAX_DRAWING:
                 raise Fault(f"expected `steps`, after a diagram of at most {_MAX_DRAWING} lines")
         checked = Checked(Board(drawing), "\n".join([f"; {title}"] * bool(title) + drawing) + "\n", turn[1])
-        facts = Facts(checked.board)
+        facts = Facts(checked.board, has_parts=version == "3")
         for line in lines:
             if line.lstrip()[0] == "#":
                 facts.add(line)

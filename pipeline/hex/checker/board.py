@@ -1,6 +1,6 @@
 """A proof's drawing as two graphs, Red's and Blue's. A node is one bit of an integer, and a set is their sum."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 Cell = tuple[int, int]
 
@@ -40,6 +40,11 @@ class Board:
         self.blue = {node: others & self.empty for node, others in self.red.items()}
         self.shores = LEFT | RIGHT  # the nodes that Blue holds from the start
         self._add_shores()
+        # A Blue chain need not name the shore that takes it from one cell to another.
+        self.blue_hops = dict(self.blue)
+        for shore in members(self.shores):
+            for node in members(self.blue[shore]):
+                self.blue_hops[node] |= self.blue[shore] & ~node
 
     def cells_in(self, nodes: int) -> list[Cell]:
         return [self.cell[node] for node in members(nodes)]
@@ -47,14 +52,14 @@ class Board:
     def names(self, nodes: int) -> str:
         return " ".join(name.upper() for name, node in self.node.items() if node & nodes)
 
-    def reach(self, start: int, red: int) -> int:
-        """The nodes that `start` is or touches, when it also takes in every chain of `red` nodes that it touches."""
-        seen, todo, graph = start, start, self.red
+    def reach(self, start: int, through: int, side: str = "red") -> int:
+        """The nodes that `start` is or touches, when it also takes in every chain of `through` that it touches."""
+        seen, todo, graph = start, start, self.red if side == "red" else self.blue
         while todo:
             node = todo & -todo
             fresh = graph[node] & ~seen
             seen |= fresh
-            todo = todo ^ node | fresh & red
+            todo = todo ^ node | fresh & through
         return seen
 
     def is_dead(self, node: int, red: int, blue: int) -> bool:
@@ -71,30 +76,39 @@ class Board:
         """Blue owns the holes and the outside, so each shore is a Blue node: H1, H2 and so on.
 
         But the first shore that passes all the upper groups and then all the lower ones is parted at them. The stretch
-        from upper to lower becomes R and the stretch back becomes L, so that a chain from L to R separates them.
+        from upper to lower becomes R and the stretch back becomes L, so that a chain from L to R separates them. The
+        stretches from a terminal back to itself are S1, S2 and so on, in the order of their cells.
         """
         groups = self._terminal_groups()
-        parted = False
+        parted, holes, bays = False, 0, set()
         for shore in self._shores():
             stops = [i for i, cell in enumerate(shore) if cell in groups]
             met = [groups[shore[i]] for i in stops]
             changes = sum(met[i - 1][0] != met[i][0] for i in range(len(met)))
             if parted or changes != 2 or set(met) != set(groups.values()):
-                hole = self.node[f"h{self.shores.bit_count() - 1}"] = 1 << len(self.node)
-                self.shores |= hole
-                self.blue[hole] = 0
-                self._link(shore, hole)
+                holes += 1
+                self._link(shore, self._new_shore(f"h{holes}"))
                 continue
             parted = True
             for i, stop in enumerate(stops):
                 start = stops[i - 1]
                 stretch = shore[start:stop] if start < stop else shore[start:] + shore[:stop]
-                self._link(stretch, {"AV": RIGHT, "VA": LEFT}.get(met[i - 1][0] + met[i][0], 0))
+                if bank := {"AV": RIGHT, "VA": LEFT}.get(met[i - 1][0] + met[i][0]):
+                    self._link(stretch, bank)
+                else:
+                    bays.add(tuple(sorted({cell for cell in stretch if self.symbols[cell] == "."})))
+        for number, bay in enumerate(sorted(bay for bay in bays if len(bay) > 1), 1):
+            self._link(bay, self._new_shore(f"s{number}"))
 
-    def _link(self, stretch: list[Cell], bank: int) -> None:
-        nodes = sum({self.at[cell] for cell in stretch}) & self.empty | bank
-        for node in members(nodes):
-            self.blue[node] |= nodes & ~node
+    def _new_shore(self, name: str) -> int:
+        shore = self.node[name] = 1 << len(self.node)
+        self.shores |= shore
+        return shore
+
+    def _link(self, stretch: Sequence[Cell], shore: int) -> None:
+        self.blue[shore] = sum({self.at[cell] for cell in stretch}) & self.empty
+        for node in members(self.blue[shore]):
+            self.blue[node] |= shore
 
     def _terminal_groups(self) -> dict[Cell, tuple[str, Cell]]:
         """For each stone in a group that holds a terminal stone: the terminal, and the group's first such stone."""

@@ -21,11 +21,16 @@ class Fact(NamedTuple):
     pair: int = 0  # two captured cells, or one dead cell
     # (the opponent's moves, the reply, what then holds); after a kill that is None, as this fact still holds
     answers: tuple[tuple[int, int, "Fact | None"], ...] = ()
+    # The parts that are played on their own. Each is its cells, and above them a number for what it achieves.
+    aside: tuple[int, ...] = ()
+    whole: "Fact | None" = None  # of which this is a half
 
 
 class Facts:
-    def __init__(self, board: Board) -> None:
-        self.board = board
+    def __init__(self, board: Board, has_parts: bool = False) -> None:
+        self.board, self._has_parts = board, has_parts
+        self._numbers: dict[tuple[Goal, int, int], int] = {}  # of the parts, by goal, needs and carrier
+        self._parts: dict[int, Fact] = {}
         self.known: dict[str, Fact] = {}
         self._links: dict[int, int] = {}  # by its two ends, the bit that stands in `needs` for an assumed link
         self._empty = {name: node for name, node in board.node.items() if node & board.empty}
@@ -49,11 +54,14 @@ class Facts:
         given = 0
         if clauses[-1][:1] == ["given"]:
             given = self.cells([name for name in clauses.pop()[1:] if name not in self._stones])
+        aside = self.cells(clauses.pop()[1:]) if self._has_parts and clauses[-1][:1] == ["aside"] else 0
         label, rule, words = clauses[0][0], "".join(clauses[0][1:2]), clauses[0][2:]
         if label in self.known:
             raise Fault(f"step {label[:20]} is defined twice")
         if rule == "cases":
-            fact = self._cases([["if", *words], *clauses[1:]], given)
+            fact = self._cases([["if", *words], *clauses[1:]], given, aside)
+        elif aside:
+            raise Fault("only `cases` can set cells aside")
         elif rule in ("join", "blue-join") and words and len(clauses) == 1:
             fact = self._join("red" if rule == "join" else "blue", words, given)
         elif rule == "pair" and len(words) == 3 and len(clauses) == 1:
@@ -62,15 +70,17 @@ class Facts:
             fact = self._dead(self.cells(words[:1]), self.step(words[1]), given)
         elif rule == "using" and len(words) == 2 and len(clauses) == 1:
             fact = self._using(self.step(words[0]), self.step(words[1]), given)
+        elif rule == "half" and len(words) >= 3 and len(clauses) == 1 and self._has_parts:
+            fact = self._half(words[0], words[1], self.cells(words[2:-1]), self.step(words[-1]), given)
         elif rule == "cut" and len(clauses) == 1:
             fact = self._cut(self.cells(words) | given)
         else:
-            raise Fault("expected a well-formed `join`, `blue-join`, `cases`, `using`, `pair`, `dead` or `cut`")
+            raise Fault("expected a well-formed `join`, `blue-join`, `cases`, `using`, `pair`, `dead`, `half` or `cut`")
         self.known[label] = fact
 
     def _join(self, side: str, words: list[str], needs: int) -> Fact:
         board = self.board
-        graph, own = (board.red, board.stones) if side == "red" else (board.blue, board.shores)
+        graph, own = (board.red, board.stones) if side == "red" else (board.blue_hops, board.shores)
         usable = own | board.empty
         start = here = carrier = shared = 0
         parts = []
@@ -97,7 +107,27 @@ class Facts:
             needs |= here
         if shared & ~needs:
             raise Fault(f"the joined connections overlap at {board.names(shared & ~needs)}")
-        return Fact((side, start | here), needs & ~own, carrier & ~needs, tuple(parts))
+        aside = (
+            [self._part(part) for part in parts if part.carrier and not part.carrier & needs] if self._has_parts else ()
+        )
+        return Fact((side, start | here), needs & ~own, carrier & ~needs, tuple(parts), 0, (), tuple(aside))
+
+    def _part(self, fact: Fact) -> int:
+        """Steps that say the same are one part. So are all the steps over two cells, which can only be paired."""
+        if fact.carrier.bit_count() == 2:
+            return fact.carrier
+        if not (part := self._numbers.get(fact[:3], 0)):
+            part = self._numbers[fact[:3]] = fact.carrier | len(self._numbers) + 1 << len(self.board.node)
+            self._parts[part] = fact
+        return part
+
+    def _shared(self, cases: list[Fact], taken: int) -> tuple[int, ...]:
+        """The parts that have no cell of `taken`, and that each case either has or leaves alone."""
+        taken &= self.board.empty
+        parts = {part for fact in cases for part in fact.aside if not part & taken}
+        for fact in cases if parts else ():
+            parts = {part for part in parts if part in fact.aside or not part & fact.carrier}
+        return tuple(parts)
 
     def _link(self, ends: int) -> int:
         if len(self._links) > _MAX_LINKS:
@@ -112,9 +142,9 @@ class Facts:
             raise Fault(f"the two connections overlap at {self.board.names(shared)}")
         return Fact(outer.goal, needs, (inner.carrier | outer.carrier) & ~needs, (inner, outer))
 
-    def _cases(self, clauses: list[list[str]], needs: int) -> Fact:
+    def _cases(self, clauses: list[list[str]], needs: int, aside: int) -> Fact:
         answers: list[tuple[int, int, Fact | None]] = []
-        goal, carrier, answered = None, 0, 0
+        goal, carrier, answered, taken = None, 0, aside, 0
         for words in clauses:
             if len(words) >= 4 and words[0] == "if" and words[-3] == "play":
                 moves, reply, fact = self.cells(words[1:-3]), self.cells(words[-2:-1]), self.step(words[-1])
@@ -127,10 +157,12 @@ class Facts:
             elif goal and len(words) == 4 and words[0] == "if" and words[2] == "kill":
                 moves, reply = self.cells(words[1:2]), self.cells(words[3:])
                 carrier |= moves | reply
+                taken |= moves
                 answers.append((moves, reply, None))
             else:
                 raise Fault("expected `cases play CELL #STEP | if CELL... play CELL #STEP | if CELL kill CELL`")
             answered |= moves
+            taken |= reply
         assert goal and answers[0][2]
         carrier &= ~needs
         for moves, reply, then in answers:
@@ -140,21 +172,40 @@ class Facts:
                 raise Fault(f"the answer to {self.board.names(clash)} needs that cell itself")
         if left := (answers[0][2].carrier | answers[0][1]) & carrier & ~answered:
             raise Fault(f"no case answers the must-play cells {self.board.names(left)}")
-        return Fact(goal, needs, carrier, (), 0, tuple(answers))
+        shared = self._shared([then for *_, then in answers if then], taken | needs) if self._has_parts else ()
+        if left := aside & ~sum(shared):
+            raise Fault(f"{self.board.names(left)} is in no part that every case has or leaves alone")
+        parts = [self._parts.get(part) or Fact(goal, 0, part, pair=part) for part in shared if part & aside]
+        return Fact(goal, needs, carrier, tuple(parts), 0, tuple(answers), shared)
 
     def _pair(self, one: int, other: int, inner: Fact, given: int) -> Fact:
         needs = inner.needs & ~(one | other) | given
         carrier = (inner.carrier | one | other) & ~needs
         self._require_dead(one, other, inner.goal, needs, carrier)
         self._require_dead(other, one, inner.goal, needs, carrier)
-        return Fact(inner.goal, needs, carrier, (inner,), one | other)
+        aside = self._shared([inner], needs | one | other) + (one | other,) * (not needs & (one | other))
+        return Fact(inner.goal, needs, carrier, (inner,), one | other, (), aside)
 
     def _dead(self, cell: int, inner: Fact, given: int) -> Fact:
         if inner.goal != CUT:
             raise Fault("`dead` may be used only towards a cut")
         needs = inner.needs & ~cell | given
         self._require_dead(cell, 0, CUT, needs, inner.carrier)
-        return Fact(CUT, needs, inner.carrier & ~needs, (inner,), cell)
+        return Fact(CUT, needs, inner.carrier & ~needs, (inner,), cell, (), self._shared([inner], needs | cell))
+
+    def _half(self, terminal: str, stone: str, cells: int, inner: Fact, given: int) -> Fact:
+        """If every path that `inner` can make passes one group, the way from a terminal to that group holds alone."""
+        board, (side, ends) = self.board, inner.goal
+        own = board.stones if side == "red" else board.shores
+        start, end = board.node.get(terminal, 0) & ends, board.node.get(stone, 0) & (own | board.empty)
+        if inner.goal not in (RED_GOAL, CUT) or not (start and end) or inner.needs & ~board.empty:
+            raise Fault("`half` takes a terminal, a stone, and a step that joins the terminals with no assumed link")
+        group = board.reach(end, cells | own, side) & (cells | own | end)
+        region = board.reach(start, (inner.needs | inner.carrier | own) & ~group, side)
+        if cells & ~group or group & ends or region & (ends ^ start) or not region & group:
+            raise Fault("these stones are not one group that lies on every path between the terminals")
+        needs = (inner.needs & region | group | given) & ~own
+        return Fact((side, start | end), needs, inner.carrier & region & ~needs, whole=inner)
 
     def _cut(self, stones: int) -> Fact:
         if self.board.reach(UPPER, ~stones) & LOWER:

@@ -39,10 +39,7 @@ class Strategy:
             self._stones["red" if word in ("wins", "loses") else "blue"] |= self._board.at[cell]
         if self.first_move:
             self._stones[self.side] |= self._board.at[self.first_move]
-        self._counted = self._stones[self.side]  # also captured and dead cells, whoever really holds them
-        self._splits: list[Fact] = []
-        self._pairs: list[int] = []
-        self._open(fact)
+        self._play = _Play(fact._replace(carrier=fact.carrier & self._free))
 
     @property
     def red(self) -> list[Cell]:
@@ -59,8 +56,7 @@ class Strategy:
     @property
     def parts(self) -> list[list[Cell]]:
         """The empty cells that the strategy still uses, as its independent parts."""
-        masks = [split.carrier & ~self._counted for split in self._splits] + self._pairs
-        return [self._board.cells_in(mask & self._free) for mask in masks if mask & self._free]
+        return [self._board.cells_in(mask & self._free) for mask in self._play.parts if mask & self._free]
 
     @property
     def won(self) -> bool:
@@ -76,56 +72,75 @@ class Strategy:
         if cell and not node:
             raise InputError(f"{move if isinstance(move, str) else f'{cell[0]},{cell[1]}'} is not an empty cell")
         self._stones["blue" if self.side == "red" else "red"] |= node
-        reply = self._forced(node) & self._free or self._spare_move()
+        reply = (
+            self._play.answer(node) & self._free or self._play.spare_move(self._free) or next(members(self._free), 0)
+        )
         self._stones[self.side] |= reply
-        self._counted |= reply
         return self._board.cell.get(reply)
 
     @property
     def _free(self) -> int:
         return self._board.empty & ~self._stones["red"] & ~self._stones["blue"]
 
-    def _open(self, fact: Fact) -> None:
-        """Take a step apart into case splits and pairs, which have no live cell in common."""
-        todo = [fact]
-        while todo:
-            fact = todo.pop()
-            if not fact.carrier & ~self._counted:
-                continue
-            if fact.pair.bit_count() == 2 and not fact.pair & self._counted:
-                self._pairs.append(fact.pair)
-            self._counted |= fact.pair
-            if fact.answers:
-                self._splits.append(fact)
-            todo += fact.parts
 
-    def _forced(self, move: int) -> int:
+class _Play:
+    """A step being played. It is taken apart into pairs, case splits and halves, each with cells that no other has."""
+
+    def __init__(self, fact: Fact) -> None:
+        self._pairs: list[int] = []
+        self._splits: list[tuple[Fact, int]] = []
+        self._halves: list[tuple[_Play, int]] = []  # each plays the whole step, and only imagines its other half
+        self._open(fact, fact.carrier)
+
+    @property
+    def parts(self) -> list[int]:
+        halves = [part & cells for play, cells in self._halves for part in play.parts]
+        return [cells for _, cells in self._splits] + halves + self._pairs
+
+    def answer(self, move: int) -> int:
+        """The reply that the step calls for, if any. It may be a cell that is taken already."""
         for pair in self._pairs:
             if pair & move:
                 self._pairs.remove(pair)
                 return pair ^ move
-        for i, split in enumerate(self._splits):
-            if split.carrier & move & ~self._counted:
+        for i, (_, cells) in enumerate(self._splits):
+            if cells & move:
                 return self._follow(i, move)
-        return 0
+        return next((play.answer(move) & cells for play, cells in self._halves if cells & move), 0)
 
-    def _follow(self, i: int, move: int) -> int:
-        answers = self._splits[i].answers
-        _, reply, then = next((answer for answer in answers if answer[0] & move), answers[0])
-        self._counted |= reply
-        if then is None:
-            self._counted |= move
-        else:
-            del self._splits[i]
-            self._open(then)
-        return reply
-
-    def _spare_move(self) -> int:
+    def spare_move(self, free: int) -> int:
         """With nothing to answer, carry out a threat."""
         while self._splits:
-            if reply := self._follow(len(self._splits) - 1, 0) & self._free:
+            if reply := self._follow(len(self._splits) - 1, 0) & free:
+                return reply
+        for play, cells in self._halves:
+            if reply := play.spare_move(free & cells):
                 return reply
         while self._pairs:
-            if choice := self._pairs.pop() & self._free:
+            if choice := self._pairs.pop() & free:
                 return choice & -choice
-        return next(members(self._free), 0)
+        return 0
+
+    def _open(self, root: Fact, usable: int) -> None:
+        """Cells that are not `usable` count as the player's, or belong to a part that is being played already."""
+        todo = [(root, usable)]
+        while todo:
+            fact, cells = todo.pop()
+            if not (cells := cells & fact.carrier):
+                continue
+            if fact.whole:
+                self._halves.append((_Play(fact.whole), cells))
+            elif fact.answers:
+                self._splits.append((fact, cells & ~sum(part.carrier for part in fact.parts)))
+            elif (cells & fact.pair).bit_count() == 2:
+                self._pairs.append(fact.pair)
+            todo += [(part, cells & ~fact.pair) for part in fact.parts]
+
+    def _follow(self, i: int, move: int) -> int:
+        split, cells = self._splits[i]
+        _, reply, then = next((answer for answer in split.answers if answer[0] & move), split.answers[0])
+        self._splits[i] = split, (cells := cells & ~move & ~reply)
+        if then:
+            del self._splits[i]
+            self._open(then, cells)
+        return reply

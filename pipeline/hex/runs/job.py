@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from pipeline.batch import Job, Layout, Numbers, Rows, Run
 from pipeline.hex.automatic.kept import Kept
-from pipeline.hex.automatic.prove import SIGNATURE, ProveSettings, Result, prove
+from pipeline.hex.automatic.prove import ProveSettings, Result, prove
 from pipeline.hex.automatic.search import warm_up
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.hdg import format_hdg
@@ -24,6 +24,7 @@ from pipeline.hex.board.names import COLOURS
 from pipeline.hex.proofs.proof import SUFFIX
 from pipeline.hex.runs.findings import SO_FAR, findings
 from pipeline.hex.runs.inputs import Inputs, Item, read_inputs
+from pipeline.hex.signatures import SIGNATURES
 
 __all__ = ["SCHEMA", "Inputs", "Item", "ProveJob", "SolveJob", "read_inputs"]
 
@@ -98,7 +99,7 @@ class ProveJob(Job):
         return {"files": [_digest(items) for items in self.inputs.files]}
 
     def settings(self) -> dict[str, Any]:
-        return {"time": self.asked.seconds, "memory_mb": self.asked.memory_mb, "search": SIGNATURE}
+        return {"time": self.asked.seconds, "memory_mb": self.asked.memory_mb, "search": SIGNATURES["search"].recorded}
 
     def wanted(self) -> Numbers:
         return Numbers.span(0, len(self.items))

@@ -7,12 +7,16 @@ import numpy as np
 
 from kernels.hex.memory import BLUE, FEATURES, RED
 from pipeline.hex.automatic.goal import Goal
+from pipeline.hex.automatic.inquiry import Question
 from pipeline.hex.automatic.search import SIDES, Search
+from pipeline.hex.automatic.tree import open_moves
 from pipeline.hex.automatic.weights import Weights
 from pipeline.hex.board.diagram import Cell, Diagram
 
 _MOST_NODES = 64  # the narrowest kernel is the fastest
-_MEMORY_MB = 512
+_MEMORY_MB = 1024
+_GAMES, _BOARDS = 0.5, (7, 8, 9, 9, 10, 11, 11)  # the share of whole games, and their sizes
+_WHIM, _WHIMS = 0.6, 8  # to keep a game close, the side that is ahead often takes just one of its best few moves
 _QUESTIONS, _SIDE_QUESTIONS = 5, 12
 _KEPT = 0.12  # the chance of keeping a position that took no work; it grows with the work
 
@@ -50,27 +54,51 @@ def random_diagram(rng: random.Random) -> Diagram:
             return diagram
 
 
-def study(seed: str, weights: Weights, positions: int) -> tuple[Lessons, int]:
-    """Search one random diagram, up to `positions` a question. Return its lessons and the positions searched."""
-    rng = random.Random(seed)
-    search = Search(Goal(random_diagram(rng)), _MEMORY_MB, weights, recording=True)
-    goal = search.goal
+def play_until_solved(search: Search, rng: random.Random) -> list[Question]:
+    """A game on an empty board, mostly of the moves that a brief search likes, up to where that sees the winner."""
+    game, cells = [Question("red")], search.goal.cells
+    for cell in rng.sample(cells, rng.randint(1, len(cells) // 12)):
+        game.append(game[-1].after(cell))
+    while not search.ask(game[-1].mover, lambda: False, *game[-1][1:], most=1) and not search.is_full:
+        moves = [cell for cell, _ in open_moves(search, search.root)] or [*set(cells).difference(*game[-1][1:])]
+        ahead = search.tables["to_win"][search.root] < search.tables["to_lose"][search.root]
+        game.append(game[-1].after(rng.choice(moves[:_WHIMS]) if ahead and rng.random() < _WHIM else moves[0]))
+    return game
 
-    def cells(mask: int) -> list[Cell]:
-        return [cell for cell in goal.cells if mask >> goal.number[cell] & 1]
 
-    # Each answer is followed by a stone for the loser, which keeps the questions close to the line between the two.
+def _study_game(search: Search, rng: random.Random, positions: int) -> None:
+    """Solve a game backwards from its end, until that is too hard."""
+    for question in reversed(play_until_solved(search, rng)):
+        if not search.ask(question.mover, lambda: False, *question[1:], most=positions):
+            return
+
+
+def _study_diagram(search: Search, rng: random.Random, positions: int) -> None:
+    """Each answer is followed by a stone for the loser, which keeps the questions close to the line between the two."""
     stones: tuple[list[Cell], list[Cell]] = ([], [])
     for _ in range(_QUESTIONS):
         answer = search.ask("blue", lambda: False, *stones, most=positions)
-        used = cells(search.masks("step_carrier", [answer.step])[0]) if answer else goal.cells
+        used = _cells(search, search.masks("step_carrier", [answer.step])[0]) if answer else search.goal.cells
         if free := [cell for cell in used if cell not in stones[RED] + stones[BLUE]]:
             stones[BLUE if answer and answer.winner == "red" else RED].append(rng.choice(free))
+
+
+def _cells(search: Search, mask: int) -> list[Cell]:
+    return sorted(search.goal.cells_in(mask >> search.goal.fixed))
+
+
+def study(seed: str, weights: Weights, positions: int) -> tuple[Lessons, int]:
+    """Search one random diagram or game, up to `positions` a question. Give its lessons and the positions searched."""
+    rng = random.Random(seed)
+    size = rng.choice(_BOARDS) if rng.random() < _GAMES else 0
+    diagram = Diagram(("." * size,) * size, top=True, bottom=True) if size else random_diagram(rng)
+    search = Search(Goal(diagram), _MEMORY_MB, weights, recording=True)
+    (_study_game if size else _study_diagram)(search, rng, positions)
     # The search drops the positions that it finds hard, so some of those are solved too, lest only easy ones teach.
     count = search.positions + 1
     dropped = np.flatnonzero(search.tables["result"][:count] == 0)[1:].tolist()
     for position in rng.sample(dropped, min(len(dropped), _SIDE_QUESTIONS)):
-        red, blue = map(cells, search.masks("stones", [2 * position + RED, 2 * position + BLUE]))
+        red, blue = (_cells(search, mask) for mask in search.masks("stones", [2 * position + RED, 2 * position + BLUE]))
         search.ask(SIDES[search.tables["mover"][position]], lambda: False, red, blue, most=positions // 8)
     return _lessons(search, np.random.default_rng(rng.getrandbits(64))), search.positions
 

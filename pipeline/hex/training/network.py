@@ -77,11 +77,17 @@ def gradient(weights: Weights, batch: Lessons) -> tuple[Weights, np.ndarray]:
     return slopes, np.array([loss.sum() for loss in losses])
 
 
-def fit(lessons: Lessons, epochs: int, rng: np.random.Generator) -> tuple[Weights, np.ndarray]:
-    """New weights, and the last epoch's mean losses."""
+def fit(
+    lessons: Lessons, epochs: int, rng: np.random.Generator, start: Weights | None = None
+) -> tuple[Weights, np.ndarray]:
+    """New weights, from `start` or from nothing, and the last epoch's mean losses."""
     sample = lessons.features[:: len(lessons.features) // 50_000 + 1].astype(np.float64)
     mean, spread = sample.mean(0).astype(np.float32), (sample.std(0) + 0.05).astype(np.float32)
     weights = {name: rng.standard_normal(shape, np.float32) / shape[0] ** 0.5 for name, shape in SHAPES.items()}
+    if start:
+        weights = {name: values.astype(np.float32) for name, values in start.items()}
+        weights["move_layer_1"][-1] += mean @ weights["move_layer_1"][:-1]
+        weights["move_layer_1"][:-1] *= spread[:, None]
     adams = {name: Adam(values, _DECAY, fading=0.01, floor=1e-6) for name, values in weights.items()}
     count, starts = len(lessons.moves), np.cumsum(lessons.moves) - lessons.moves
     step, steps, losses = 0, epochs * -(-count // _BATCH), np.zeros(3)
@@ -94,7 +100,7 @@ def fit(lessons: Lessons, epochs: int, rng: np.random.Generator) -> tuple[Weight
             slopes, loss = gradient(weights, Lessons(features, *(column[chosen] for column in lessons[1:])))
             losses += loss
             for name, slope in slopes.items():
-                adams[name].step(slope, _RATE * (1 - step / steps))
+                adams[name].step(slope, (_RATE / 4 if start else _RATE) * (1 - step / steps))
             step += 1
     # The kernel gives the features as they are, so their scaling moves into the first layer.
     first = weights["move_layer_1"]

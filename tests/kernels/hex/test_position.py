@@ -120,6 +120,8 @@ def test_a_pinned_lemma_stays_in_view_after_many_others(pinned):
     search.teach(*lemma)
     if pinned:
         search.pin_lemmas()
-    for number in range(17_500):  # each lacks two stones, and counts twice with its mirror image
-        search.teach(RED, 3, number << 2)
+    goal_of_half = 2 * goal.fixed  # Red's, from the upper terminal to the first cell
+    for number in range(17_500):  # each lacks two stones or more, and counts twice with its mirror image
+        search.teach(lemma[0], 3, number << 2)
+        search.teach(goal_of_half, 7, number << 3)
     assert bool(search.glance("red")) == pinned

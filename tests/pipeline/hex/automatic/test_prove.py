@@ -81,7 +81,7 @@ def test_a_time_limit_gives_unknown():
 def test_a_full_memory_costs_time_and_not_the_answer(monkeypatch, diagram):
     monkeypatch.setattr(prover, "MIN_MEMORY_MB", 1)
     kept = Kept(diagram)
-    result = prove(diagram, ProveSettings(memory_mb=5 if diagram is A2 else 4, all_moves=False), kept)
+    result = prove(diagram, ProveSettings(memory_mb=7 if diagram is A2 else 4, all_moves=False), kept)
     assert kept.generation > 1 and result.verdict == ("invalid" if diagram is A2 else "valid")
 
 

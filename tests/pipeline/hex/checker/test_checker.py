@@ -85,8 +85,8 @@ def test_a_proof_cut_short_or_run_on_is_refused():
 
 
 def test_a_newer_version_is_refused_as_such():
-    with pytest.raises(InputError, match="version 3; this hexdive reads up to 2"):
-        check_text("hexdive proof 3\nanything")
+    with pytest.raises(InputError, match="version 4; this hexdive reads up to 3"):
+        check_text("hexdive proof 4\nanything")
 
 
 def test_the_checker_imports_nothing_of_the_search():
@@ -138,7 +138,7 @@ def test_every_damaged_step_that_is_accepted_is_true():
         diagram = random_diagram(rng, 10)
         text = prove(diagram, ProveSettings(memory_mb=16, to_move="red", minimal=True)).proof
         board, cells = Board(format_hdg(diagram).splitlines()), [f"{r},{c}" for r, c in sorted(diagram.empty)]
-        facts = Facts(board)
+        facts = Facts(board, has_parts=True)
         for line in (line.lower() for line in text.splitlines() if line[0] == "#" and cells):
             label = line.split()[0]
             for _ in range(12):
