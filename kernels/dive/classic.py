@@ -1,156 +1,229 @@
-"""The `classic` policy: diveAI's search, with the spawns of each position side by side in a block.
+"""The `classic` policy: diveAI's search, for the positions in all the lanes of a block at once.
 
-The search keeps its own stack, since a cached recursive kernel can crash (numba#6061). Level 0 holds the afterstates
-of the four moves. Each level below holds some of the spawns of one lane of the level above, all moved one way.
+The search keeps its own stack, since a cached recursive kernel can crash (numba#6061). Level 0 is the root, with the
+afterstates of a few positions. For each direction in turn, a level lists the spawns of all its lanes, end to end. The
+level below takes that list a blockful at a time, and moves it in that direction. So only a list's last block has idle
+lanes.
 """
 
 import numpy as np
 
 from kernels.bits import lowest_bit
-from kernels.dive.block import (
-    BLOCK_SIZE,
-    LANES,
-    LIST_SIZE,
-    SEEDS,
-    SLOTS,
-    TILES,
-    spawn,
-    update_seeds,
-)
-from kernels.dive.block_moves import mirror, slide, transpose
+from kernels.dive import classic_root
+from kernels.dive.block import BLOCK_SIZE, MOST_SLOTS, POINTS, SEEDS, TILES, spawn, spread
+from kernels.dive.block_factors import LIST_SIZE
+from kernels.dive.block_moves import slide
+from kernels.dive.block_seeds import update_seeds
 from kernels.dive.classic_leaves import best_leaves
-from kernels.dive.rules import CELLS, DOWN, LEFT, LINES, MAX_DEPTH, RIGHT, UP
-from kernels.jit import inline, inner
-from kernels.simd import Pointer, at, convert, load, local, select, splat, store, total
+from kernels.dive.game import GAME_SIZE
+from kernels.dive.lanes import LANE, MOST_LANES, ceiling, everywhere, get, lane_count
+from kernels.dive.rules import CELLS, LINES, MAX_DEPTH, SEED_COUNT
+from kernels.jit import inline, spliced
+from kernels.simd import Pointer, at, convert, lanes_of, load, local, maximum, select, splat, store, total
 
-# A level's floats: its block, then a list of spawns, each a cell, a seed and the number of spawns that it stands for.
-_SPAWN_ROOM = (CELLS + 1) * 32
-_CELL, _SEED, _WEIGHT, _LEVEL_SIZE = (BLOCK_SIZE + part * _SPAWN_ROOM for part in range(4))
-ROOM = LIST_SIZE + (MAX_DEPTH + 1) * _LEVEL_SIZE
+# A level's lanes: its block, then its list. Each spawn is a cell, a seed and the number of spawns that it stands for.
+_MOST_SPAWNS = 4096 + 2 * MOST_LANES  # eight gaps for each slot of each lane, and room to write past the end
+_CELL, _SEED, _WEIGHT, _LEVEL_SIZE = (BLOCK_SIZE + part * _MOST_SPAWNS for part in range(4))
+# The room has the levels, then a list of tiles to factorise.
+_TILE_LIST = (MAX_DEPTH + 1) * _LEVEL_SIZE
+ROOM = _TILE_LIST + LIST_SIZE
 
-# A level's integers: the lanes still to search, and how far the search of the lowest of them has come.
-_SLOTS, _WAITING, _MOVED, _DIRECTION, _NEXT, _LISTED, _SPAWNS, _FRAME = range(8)
+# A level's values: the best so far of each lane, then that of each listed spawn.
+_BEST, _OF_SPAWN, _VALUES_SIZE = 0, MOST_LANES, MOST_LANES + _MOST_SPAWNS
+VALUES_ROOM = (MAX_DEPTH + 1) * _VALUES_SIZE
+
+# A level's integers. `_WANTED` has the lanes to search, and `_WAITING` those with spawns from `_NEXT` on in the list.
+_SLOTS, _WANTED, _DIRECTION, _LISTED, _NEXT, _WAITING, _LANES = range(7)
+# Then, for each lane: where its spawns start and end in the list, how many they stand for, its own number of slots, and
+# the position that it comes from.
+_START, _END, _SPAWNS, _HELD, _OWNER, _FRAME = (_LANES + part * 2 * MOST_LANES for part in range(6))
 _FRAMES_SIZE = (MAX_DEPTH + 1) * _FRAME
-# A level's sums: the value of each lane, then the sum for the direction being searched.
-_SUM, _SUMS = LANES, LANES + 1
-_SUMS_SIZE = (MAX_DEPTH + 1) * _SUMS
 
-_LANE = np.arange(LANES, dtype=np.int32)
+_DEPTHS = MAX_DEPTH + 1
+_GROUP = 8  # the spawns that are summed at a time: the order of a sum decides ties, so no CPU may change it
+_SEED_ROOM = MOST_SLOTS + 1 + MOST_LANES
+
+# What a search tells of each position: the value of each move, and the work that it took, in spawns.
+WORK, REPORT = 4, 5
 
 
-@inner
-def move_values(room: Pointer, slots: int, depth: int, rule_set: int, values: Pointer) -> int:
-    """Find the value of each move, and -1 for an illegal one.
+@spliced
+def search(
+    room: Pointer,
+    all_values: Pointer,
+    positions: Pointer,
+    depths: Pointer,
+    weights: Pointer,
+    rule_set: int,
+    reports: Pointer,
+) -> int:
+    """Value the moves of a position for each four lanes, to its depth; -1 for none. Gives the root's number of slots.
 
-    `room` is `ROOM` floats: a list, then the root block, with the position in every lane. The block is left with the
-    afterstate of direction i in lane i, and its new number of slots is given back.
+    A value is -1 for an illegal move, and infinite if a number outgrew its lane. The afterstates stay in the root,
+    which is the room's first block.
     """
-    work, root = room, at(room, LIST_SIZE)
-    # Lane i plays direction i % 4: turn its board so that the move is to the left, and back again.
-    lane = load(_LANE, 0, LANES)
-    vertical = ((lane & 3) == UP) | ((lane & 3) == DOWN)
-    backward = ((lane & 3) == RIGHT) | ((lane & 3) == DOWN)
-    transpose(root, vertical)
-    mirror(root, backward)
-    legal, merged = slide(root, np.int64(LEFT))
-    mirror(root, backward)
-    transpose(root, vertical)
-    slots = update_seeds(root, slots, merged, work, rule_set)
-    sums = local(np.float64, _SUMS_SIZE)
-    if depth == 0:  # the spare lanes take the vertical replies
-        transpose(root, lane >= 4)
-        store(sums, 0, convert(best_leaves(root, slots, np.int64(1), work, rule_set), sums))
-        for direction in range(4):
-            sums[direction] = max(sums[direction], sums[direction + 4])
-    else:
-        _search(root, slots, legal & 15, depth, work, rule_set, sums)
-    for direction in range(4):
-        values[direction] = sums[direction] if legal >> direction & 1 else -1
+    tiles, frames, width = at(room, _TILE_LIST), local(np.int64, _FRAMES_SIZE), lane_count(room)
+    by_depth, held = local(np.int64, _DEPTHS), np.int64(0)
+    store(by_depth, 0, splat(by_depth, 0, _DEPTHS))
+    classic_root.clear(room)
+    for place in range(width // 4):
+        if depths[place] >= 0:
+            position, reports[place * REPORT] = at(positions, place * GAME_SIZE), np.inf
+            if classic_root.enter(room, place, position):
+                by_depth[depths[place]] |= 15 << 4 * place
+                held = max(held, position[SEED_COUNT])
+    if held == 0:
+        return 0
+    legal, slots = classic_root.make_moves(room, held, tiles, rule_set)
+    store(frames, _OWNER, convert(load(LANE, 0, width), frames) >> 2)
+    for depth in range(MAX_DEPTH + 1):
+        lanes = by_depth[depth]
+        if lanes and depth == 0:
+            best_leaves(room, slots, tiles, weights, rule_set, all_values)
+        elif lanes:
+            _enter(room, frames, all_values, slots, lanes & legal)
+            _deepen(room, frames, all_values, depth, tiles, weights, rule_set, reports)
+        while lanes:
+            lane = lowest_bit(lanes)
+            lanes &= lanes - 1
+            reports[lane // 4 * REPORT + lane % 4] = all_values[_BEST + lane] if legal >> lane & 1 else -1
     return slots
 
 
-@inline
-def _search(root: Pointer, slots: int, lanes: int, depth: int, work: Pointer, rule_set: int, all_sums: Pointer) -> None:
-    frames = local(np.int64, _FRAMES_SIZE)
-    _enter(frames, all_sums, slots, lanes, lanes)
-    level = 0
+@spliced
+def _deepen(
+    top: Pointer,
+    frames: Pointer,
+    all_values: Pointer,
+    depth: int,
+    tiles: Pointer,
+    weights: Pointer,
+    rule_set: int,
+    reports: Pointer,
+) -> None:
+    """Find the values of level 0, which has been entered."""
+    level, width = 0, lane_count(top)
     while True:
-        block, frame, sums = at(root, level * _LEVEL_SIZE), at(frames, level * _FRAME), at(all_sums, level * _SUMS)
-        lane = lowest_bit(frame[_WAITING])
-        if frame[_WAITING] == 0:  # the block is done: add it to the sum of the level above
-            if level == 0:
-                return
-            level -= 1
-            above = at(root, level * _LEVEL_SIZE)
-            first = frames[level * _FRAME + _NEXT] - LANES
-            # Of the spawns in one gap, only the one nearest the wall can fail to move.
-            stuck = ((splat(_LANE, frame[_MOVED], LANES) >> load(_LANE, 0, LANES)) & 1) ^ 1
-            weights = convert(load(above, _WEIGHT + first, LANES), sums) - convert(stuck, sums)
-            all_sums[level * _SUMS + _SUM] += total(select(weights > 0, weights * load(sums, 0, LANES), 0))
-        elif frame[_NEXT] < frame[_LISTED]:  # make the next block of this lane's spawns
-            first = frame[_NEXT]
-            frame[_NEXT] += LANES
-            level += 1
-            child = at(block, _LEVEL_SIZE)
-            cells, seeds = load(block, _CELL + first, LANES), load(block, _SEED + first, LANES)
-            spawn(child, at(block, lane), frame[_SLOTS], cells, seeds, rule_set)
+        block, frame = at(top, level * _LEVEL_SIZE), at(frames, level * _FRAME)
+        values, first = at(all_values, level * _VALUES_SIZE), frame[_NEXT]
+        if first < frame[_LISTED]:
+            child, below = at(block, _LEVEL_SIZE), at(frame, _FRAME)
+            held = _next_block(block, frame, child, below, rule_set)
             moved, merged = slide(child, frame[_DIRECTION])
-            held = update_seeds(child, frame[_SLOTS], merged, work, rule_set)
-            listed = (1 << min(frame[_LISTED] - first, LANES)) - 1
-            _enter(at(frame, _FRAME), at(sums, _SUMS), held, listed * (level < depth), moved)
-            if level == depth:
-                store(sums, _SUMS, convert(best_leaves(child, held, np.int64(2), work, rule_set), sums))
+            slots = update_seeds(child, held, merged, tiles, rule_set)
+            # Of the spawns in one gap, only the one nearest the wall can fail to move.
+            stuck = ((splat(np.int32, moved, width) >> convert(load(LANE, 0, width), np.int32)) & 1) == 0
+            counts = load(block, _WEIGHT + first, width)
+            store(block, _WEIGHT + first, select(stuck, maximum(counts, 1) - 1, counts))
+            if level + 1 == depth:
+                best_leaves(child, slots, tiles, weights, rule_set, at(values, _OF_SPAWN + first))
             else:
-                for other in range(LANES):
-                    if block[_WEIGHT + first + other] <= 1 - (moved >> other & 1):
-                        frame[_FRAME + _WAITING] &= ~(1 << other)
-        else:  # the direction is done, or none is begun
-            if frame[_DIRECTION] >= 0:
-                sums[lane] = max(sums[lane], sums[_SUM] / (4 * frame[_SPAWNS]))
-            frame[_DIRECTION] += 1
-            if frame[_DIRECTION] == 4:
-                frame[_WAITING] &= frame[_WAITING] - 1
-                frame[_DIRECTION] = -1
-            else:
-                sums[_SUM] = 0
-                _list_spawns(block, lane, frame)
+                wanted = lanes_of(load(block, _WEIGHT + first, width) != 0)
+                _enter(child, below, at(values, _VALUES_SIZE), slots, wanted)
+                level += 1
+            continue
+        if frame[_DIRECTION] >= 0:
+            _add_up(block, frame, values)
+        frame[_DIRECTION] += 1
+        if frame[_DIRECTION] < 4:
+            _list_spawns(block, frame, reports)
+        elif level == 0:
+            return
+        else:
+            level -= 1
+            first = frames[level * _FRAME + _NEXT] - width
+            store(all_values, level * _VALUES_SIZE + _OF_SPAWN + first, load(values, _BEST, width))
 
 
 @inline
-def _enter(frame: Pointer, sums: Pointer, slots: int, waiting: int, moved: int) -> None:
-    frame[_SLOTS], frame[_WAITING], frame[_MOVED] = slots, waiting, moved
+def _enter(block: Pointer, frame: Pointer, values: Pointer, slots: int, wanted: int) -> None:
+    outgrown = get(block, POINTS) >= ceiling(block)
+    frame[_SLOTS], frame[_WANTED] = slots, wanted & ~lanes_of(outgrown)
     frame[_DIRECTION], frame[_NEXT], frame[_LISTED] = -1, 0, 0
-    store(sums, 0, splat(sums, 0, LANES))
+    store(values, _BEST, select(outgrown, np.inf, splat(values, 0, lane_count(block))))
 
 
 @inline
-def _list_spawns(block: Pointer, lane: int, frame: Pointer) -> None:
-    """List a lane's spawns for one direction. Those in one gap of a line slide to the same place, so count once."""
-    seeds = local(block, _SPAWN_ROOM)
-    count = 0
-    for slot in range(min(frame[_SLOTS], SLOTS)):
-        seeds[count] = block[(SEEDS + slot) * LANES + lane]
-        count += seeds[count] > 0
-    cells, widths = local(np.int64, CELLS), local(np.int64, CELLS)
+def _list_spawns(block: Pointer, frame: Pointer, reports: Pointer) -> None:
+    """List the spawns for one direction. Those in one gap of a line slide to the same place, so count once."""
+    seeds, cells, widths = local(block, _SEED_ROOM), local(np.int64, CELLS), local(np.int64, CELLS)
+    lanes, listed, width = frame[_WANTED], 0, lane_count(block)
+    frame[_NEXT], frame[_WAITING] = 0, lanes
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        count = held = 0
+        for slot in range(frame[_SLOTS]):
+            seeds[count] = seed = block[(SEEDS + 2 * slot) * width + lane]
+            count += seed != 0
+            held = slot + 1 if seed != 0 else held
+        gaps, empties = _find_gaps(at(block, lane), frame[_DIRECTION], cells, widths)
+        frame[_START + lane], frame[_SPAWNS + lane], frame[_HELD + lane] = listed, max(empties * count, 1), held
+        for gap in range(gaps):
+            for start in range(0, count, width):
+                store(block, _CELL + listed + start, everywhere(block, cells[gap]))
+                store(block, _SEED + listed + start, load(seeds, start, width))
+                store(block, _WEIGHT + listed + start, everywhere(block, widths[gap]))
+            listed += count
+        frame[_END + lane] = listed
+        reports[frame[_OWNER + lane] * REPORT + WORK] += gaps * count
+    # The last block's spare lanes repeat a spawn, so that they add no work, and count for nothing.
+    store(block, _CELL + listed, everywhere(block, block[_CELL + listed - 1]))
+    store(block, _SEED + listed, everywhere(block, block[_SEED + listed - 1]))
+    store(block, _WEIGHT + listed, everywhere(block, 0))
+    frame[_LISTED] = listed
+
+
+@inline
+def _find_gaps(lane: Pointer, direction: int, cells: Pointer, widths: Pointer) -> tuple[int, int]:
+    """Note each gap's width, and its cell nearest the wall. Gives the numbers of gaps and of empty cells."""
     gaps = empties = 0
     for line in range(4):
         width = 0
         for place in range(3, -1, -1):
-            cell = np.int64(LINES[frame[_DIRECTION], line, place])
-            empty = int(block[(TILES + cell) * LANES + lane] == 0)
+            cell = np.int64(LINES[direction, line, place])
+            empty = int(lane[(TILES + cell) * lane_count(lane)] == 0)
             gaps += empty & (width == 0)
             width = (width + 1) * empty
             empties += empty
             slot = (gaps - 1) * empty + (CELLS - 1) * (1 - empty)
             cells[slot], widths[slot] = cell, width
-    for gap in range(gaps):
-        for start in range(0, count, LANES):
-            store(block, _CELL + gap * count + start, splat(block, cells[gap], LANES))
-            store(block, _SEED + gap * count + start, load(seeds, start, LANES))
-            store(block, _WEIGHT + gap * count + start, splat(block, widths[gap], LANES))
-    # The last block's spare lanes repeat a spawn, so that they add no work, and count for nothing.
-    listed = gaps * count
-    store(block, _CELL + listed, splat(block, cells[gaps - 1], LANES))
-    store(block, _SEED + listed, splat(block, seeds[max(count - 1, 0)], LANES))
-    store(block, _WEIGHT + listed, splat(block, 0, LANES))
-    frame[_NEXT], frame[_LISTED], frame[_SPAWNS] = 0, listed, max(empties * count, 1)
+    return gaps, empties
+
+
+@inline
+def _next_block(block: Pointer, frame: Pointer, child: Pointer, below: Pointer, rule_set: int) -> np.int64:
+    """Make the next blockful of the list's spawns. Gives its number of slots."""
+    first, width, held = frame[_NEXT], lane_count(block), np.int64(0)
+    frame[_NEXT] += width
+    parents, lanes = 0, frame[_WAITING]
+    while lanes and frame[_START + lowest_bit(lanes)] < first + width:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        if frame[_END + lane] > max(first, frame[_START + lane]):
+            parents, held = parents | 1 << lane, max(held, frame[_HELD + lane])
+        if frame[_END + lane] <= first + width:
+            frame[_WAITING] = lanes
+    while parents:
+        lane = lowest_bit(parents)
+        parents &= parents - 1
+        start = max(frame[_START + lane] - first, 0)
+        spread(at(block, lane), held, child, load(LANE, 0, width) >= start)
+        store(below, _OWNER + start, splat(below, frame[_OWNER + lane], width))
+    spawn(child, held, load(block, _CELL + first, width), load(block, _SEED + first, width), rule_set)
+    return held
+
+
+@inline
+def _add_up(block: Pointer, frame: Pointer, values: Pointer) -> None:
+    """Let each lane take the mean over its spawns, if this direction is its best so far."""
+    lanes = frame[_WANTED]
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        summed = 0.0
+        for first in range(frame[_START + lane], frame[_END + lane], _GROUP):
+            weights = convert(load(block, _WEIGHT + first, _GROUP), values)
+            weights = select(load(LANE, 0, _GROUP) < frame[_END + lane] - first, weights, 0)
+            summed += total(select(weights > 0, weights * load(values, _OF_SPAWN + first, _GROUP), 0))
+        values[_BEST + lane] = max(values[_BEST + lane], summed / (4 * frame[_SPAWNS + lane]))

@@ -1,21 +1,21 @@
-"""Whole games under the `classic` policy.
+"""Whole games under the `classic` policy, several at a time, so that every lane has work even with no spawn to search.
 
-While the numbers are small enough for float32 to be exact, the chosen move is read out of the search's own root block,
-which also becomes the next root. Past that, the search works in float64 and the integer rules make the move.
-`weights` are the evaluation's, as classic_leaves.py lays them out.
+A game has a *seat*, which is four lanes of the narrow root, until it ends and the next game takes the seat. In each
+round the seated games move once. A move is read out of the search's own afterstates. A game that is too large for
+narrow lanes is searched again in wide ones, and moved by the integer rules.
 """
 
 import numpy as np
 
-from kernels.dive import block, rules
-from kernels.dive.arithmetic import NARROW
-from kernels.dive.block import LANES, LIST_SIZE
-from kernels.dive.classic import ROOM, move_values
-from kernels.dive.classic_leaves import set_weights
+from kernels.dive import rules
+from kernels.dive.classic import REPORT, WORK, search
+from kernels.dive.classic_root import adopt
 from kernels.dive.game import (
-    LARGEST_TILE,
+    GAME_SIZE,
+    MOVES,
     NO_MOVE,
     PLAYING,
+    RECORD_SIZE,
     RULE_SET,
     STATUS,
     best_move,
@@ -25,112 +25,123 @@ from kernels.dive.game import (
     resume,
     scheduled_depth,
 )
-from kernels.dive.rules import CELLS, SCORE, SEED_COUNT, SEEDS, SIZE, WEB
+from kernels.dive.lanes import NARROW_LANES, WIDE_LANES
+from kernels.dive.rules import SCORE, SIZE
 from kernels.jit import inline, inner, kernel
-from kernels.simd import Pointer, at, local, splat
+from kernels.simd import Pointer, at, local, splat, store
+
+SEATS, _WIDE_SEATS = NARROW_LANES // 4, WIDE_LANES // 4
+FREE = -1  # the ticket of an empty seat; the games' tickets count up in the order that they begin
+
+# A row of `ends` is a finished game, then its ticket, where its record starts in the log, and its work in this call.
+TICKET, LOGGED_AT, SPENT, END_SIZE = range(GAME_SIZE, GAME_SIZE + 4)
+
+# Work is measured in narrow spawns. These are a move's with no spawn to search, and the cost of a wide spawn.
+_MOVE_WORK, _WIDE_WORK = 8, 4
+# One search this deep fills the lanes by itself. Such games take turns, so that each is finished as soon as it can be.
+_DEEP = 2
+_IDLE = -1
 
 
 @kernel
 def play(
     weights: np.ndarray,
-    game: np.ndarray,
-    record: np.ndarray,
-    stream: np.ndarray,
+    narrow: np.ndarray,
+    wide: np.ndarray,
+    values: np.ndarray,
+    reports: np.ndarray,
+    games: np.ndarray,
+    records: np.ndarray,
+    streams: np.ndarray,
+    tickets: np.ndarray,
     settings: np.ndarray,
-    number: int,
-    moves: int,
-) -> None:
-    """Play on in game `number` until it ends, or for this many moves and resets."""
-    _play(at(weights, 0), at(game, 0), at(record, 0), at(stream, 0), at(settings, 0), number, moves)
+    numbers: np.ndarray,
+    first_ticket: int,
+    budget: int,
+    ends: np.ndarray,
+    log: np.ndarray,
+) -> tuple[np.int64, np.int64]:
+    """Play on, seating these games in turn, for about this much work. Gives how many games began, and how many ended.
 
+    Each row of `reports`, `games`, `records`, `streams` and `tickets` is a seat. A game that is already under way in
+    a free seat is taken for the next of the numbers. A report's `WORK` must start at 0.
+    """
+    chosen, rule_set, seats = at(settings, 0), settings[RULE_SET], len(tickets)
+    depths, alone = local(np.int64, SEATS), local(np.int64, _WIDE_SEATS)
+    store(depths, 0, splat(depths, _IDLE, SEATS))
+    store(alone, 0, splat(alone, _IDLE, _WIDE_SEATS))
+    begun = ended = logged = spent = np.int64(0)
+    while True:
+        oldest = first_ticket + len(numbers)
+        for seat in range(seats):
+            if tickets[seat] == FREE and begun < len(numbers):
+                game, record = at(games, seat * GAME_SIZE), at(records, seat * RECORD_SIZE)
+                resume(game, record, at(streams, seat), chosen, numbers[begun])
+                tickets[seat] = first_ticket + begun
+                begun += 1
+            oldest = oldest if tickets[seat] == FREE else min(oldest, tickets[seat])
+        no_room = ended + seats > len(ends) or logged + seats * RECORD_SIZE > len(log)
+        if oldest == first_ticket + len(numbers) or spent >= budget or no_room:
+            return begun, ended
 
-@kernel
-def advise(weights: np.ndarray, position: np.ndarray, depth: int, rule_set: int, values: np.ndarray) -> None:
-    """The value of each move, and -1 for an illegal one."""
-    start, room = at(position, 0), local(np.float32, ROOM)
-    set_weights(room, at(weights, 0))
-    if _is_narrow(start, rules.largest_tile(start), depth):
-        move_values(room, block.fill(at(room, LIST_SIZE), start, room, rule_set), depth, rule_set, at(values, 0))
-    else:
-        _wide_values(at(weights, 0), start, depth, rule_set, at(values, 0))
+        for seat in range(seats):
+            game, depths[seat] = at(games, seat * GAME_SIZE), _IDLE
+            depth = scheduled_depth(chosen, game[SCORE])
+            if tickets[seat] != FREE and (depth < _DEEP or tickets[seat] == oldest):
+                reports[seat, WORK] += _MOVE_WORK
+                if gives_up(game, chosen):
+                    reset(game, at(records, seat * RECORD_SIZE), at(streams, seat), chosen)
+                else:
+                    depths[seat] = depth
+        slots = search(at(narrow, 0), at(values, 0), at(games, 0), depths, at(weights, 0), rule_set, at(reports, 0))
+
+        for seat in range(seats):
+            if depths[seat] == _IDLE:
+                continue
+            game, record = at(games, seat * GAME_SIZE), at(records, seat * RECORD_SIZE)
+            report = at(reports, seat * REPORT)
+            outgrown = max(max(report[0], report[1]), max(report[2], report[3])) == np.inf
+            if outgrown:
+                alone[0], before = depths[seat], report[WORK]
+                search(at(wide, 0), at(values, 0), game, alone, at(weights, 0), rule_set, report)
+                report[WORK] += (_WIDE_WORK - 1) * (report[WORK] - before) + _WIDE_WORK * _MOVE_WORK
+                _mind_the_rules(game, report)
+            direction = best_move(report)
+            if direction < 0:
+                game[STATUS] = NO_MOVE
+            else:
+                if outgrown:
+                    rules.move(game, direction, rule_set)
+                else:
+                    adopt(at(narrow, 4 * seat + direction), slots, game, rule_set)
+                finish_move(game, record, at(streams, seat), direction)
+            if game[STATUS] != PLAYING:
+                logged = _copy_out(game, record, tickets[seat], report, at(ends, ended * END_SIZE), at(log, 0), logged)
+                budget -= int(report[WORK])
+                tickets[seat], report[WORK] = FREE, 0
+                ended += 1
+        spent = np.int64(0)
+        for seat in range(seats):
+            spent += np.int64(reports[seat, WORK])
 
 
 @inner
-def _play(
-    weights: Pointer, game: Pointer, record: Pointer, stream: Pointer, settings: Pointer, number: int, moves: int
-) -> None:
-    room, values = local(np.float32, ROOM), local(np.float64, 4)
-    root, rule_set = at(room, LIST_SIZE), settings[RULE_SET]
-    set_weights(room, weights)
-    resume(game, record, stream, settings, number)
-    ready = False  # whether the root block holds the game's position
-    for _ in range(moves):
-        if gives_up(game, settings):
-            reset(game, record, stream, settings)
-            ready = False
-            continue
-        depth = scheduled_depth(settings, game[SCORE])
-        narrow = _is_narrow(game, game[LARGEST_TILE], depth)
-        slots = game[SEED_COUNT]
-        if not narrow:
-            _wide_values(weights, game, depth, rule_set, values)
-        else:
-            if not ready:
-                block.fill(root, game, room, rule_set)
-            slots = move_values(room, slots, depth, rule_set, values)
-        direction = best_move(values)
-        if direction < 0:
-            game[STATUS] = NO_MOVE
-            return
-        # A block that is out of slots may have ignored a seed.
-        if narrow and slots < block.SLOTS:
-            ready = _adopt(game, at(root, direction), slots, rule_set)
-        else:
-            rules.move(game, direction, rule_set)
-            ready = False
-        cell = finish_move(game, record, stream, direction)
-        if game[STATUS] != PLAYING:
-            return
-        if ready:
-            cells, seeds = splat(room, cell, LANES), splat(room, game[cell], LANES)
-            block.spawn(root, at(root, direction), game[SEED_COUNT], cells, seeds, rule_set)
-
-
-@inline
-def _is_narrow(position: Pointer, largest_tile: int, depth: int) -> bool:
-    """Whether float32 holds all that a search can make. Each of its moves can double a tile."""
-    largest = largest_tile
-    for slot in range(position[SEED_COUNT]):
-        largest = max(largest, position[SEEDS + slot])
-    return largest < NARROW >> (depth + 2) and position[SCORE] < NARROW // 2 and position[SEED_COUNT] < 14
-
-
-@inner
-def _wide_values(weights: Pointer, position: Pointer, depth: int, rule_set: int, values: Pointer) -> None:
-    room, trial = local(np.float64, ROOM), local(position, SIZE)
-    set_weights(room, weights)
-    move_values(room, block.fill(at(room, LIST_SIZE), position, room, rule_set), depth, rule_set, values)
-    for direction in range(4):  # near 2^53 even float64 rounds, so the rules say what is legal
+def _mind_the_rules(position: Pointer, values: Pointer) -> None:
+    """Near 2^53 even float64 rounds, so let the integer rules say what is legal."""
+    trial = local(position, SIZE)
+    for direction in range(4):
         rules.copy(position, trial)
         values[direction] = max(values[direction], 0) if rules.slide(trial, direction) else -1
 
 
 @inline
-def _adopt(position: Pointer, lane: Pointer, slots: int, rule_set: int) -> bool:
-    """Read a lane into a position. Gives whether the lane's slots are still the position's list of seeds."""
-    held = position[SEED_COUNT]
-    for cell in range(CELLS):
-        position[cell] = np.int64(lane[(block.TILES + cell) * LANES])
-    position[SCORE] = np.int64(lane[block.SCORE * LANES])
-    count = last = unlocked = 0
-    for slot in range(slots):
-        seed = np.int64(lane[(block.SEEDS + slot) * LANES])
-        position[SEEDS + count] = seed
-        count += seed != 0
-        unlocked += (seed != 0) & (slot >= held)
-        last = slot if seed != 0 else last
-    position[SEED_COUNT] = count
-    if rule_set == WEB and unlocked > 1:
-        rules.sort_seeds(position, count - unlocked)
-        return False
-    return last + 1 == count
+def _copy_out(
+    game: Pointer, record: Pointer, ticket: int, report: Pointer, end: Pointer, log: Pointer, logged: np.int64
+) -> np.int64:
+    """Gives the log's new length."""
+    for index in range(GAME_SIZE):
+        end[index] = game[index]
+    end[TICKET], end[LOGGED_AT], end[SPENT] = ticket, logged, report[WORK]
+    for index in range(2 + 2 * game[MOVES]):
+        log[logged + index] = record[index]
+    return logged + 2 + 2 * game[MOVES]

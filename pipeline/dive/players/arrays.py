@@ -42,3 +42,13 @@ def settings_array(settings: "DiveSettings", seed: int) -> np.ndarray:
     if settings.start:
         array[game.START :] = to_array(settings.start)
     return np.append(array, settings.schedule.steps)
+
+
+def standing_at(
+    position: np.ndarray, depth: int, rule_set: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The state, record, stream and settings of a game that is to search this position, and make one move."""
+    state, settings = np.zeros(game.GAME_SIZE, np.int64), np.zeros(game.SCHEDULE + 2, np.int64)
+    state[: rules.SIZE], state[game.STATUS] = position, game.PLAYING
+    settings[[game.RULE_SET, game.STEPS, game.SCHEDULE + 1]] = rule_set, 1, depth
+    return state, np.empty(4, np.int16), np.zeros(1, np.uint64), settings

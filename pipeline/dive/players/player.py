@@ -12,7 +12,7 @@ import numpy as np
 from kernels.dive import game, rules
 from pipeline.dive.board.rules import RULE_SETS, Position
 from pipeline.dive.players.arrays import from_array, settings_array, to_array
-from pipeline.dive.players.settings import CLASSIC_WEIGHTS, DiveSettings
+from pipeline.dive.players.settings import DiveSettings
 from pipeline.dive.players.weights import Weights, aligned
 from pipeline.errors import InputError
 
@@ -22,6 +22,7 @@ ENDINGS = {
     game.PAST_SEEDS: "seed-limit",
     game.PAST_MOVES: "move-limit",
 }
+_Take = Callable[..., tuple[np.ndarray, np.ndarray, float]]
 _TO_THE_END = 2**62
 _SLOTS = {
     "score": rules.SCORE,
@@ -55,9 +56,10 @@ class Player:
         self._settings = settings
         self._game = np.zeros(game.GAME_SIZE, np.int64)
         self._record = np.empty(game.RECORD_SIZE, np.int16)
-        play, self._advise = _engine(settings)
-        state = (self._game, self._record, np.zeros(1, np.uint64), settings_array(settings, seed))
-        self._play = functools.partial(play, *state)
+        play, self._advise, take = _engine(settings)
+        chosen = settings_array(settings, seed)
+        self._play = functools.partial(play, self._game, self._record, np.zeros(1, np.uint64), chosen)
+        self._take = functools.partial(take, chosen) if take else self._play_alone
         self._guard: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
         if settings.policy == "choose":
             from pipeline.dive.players.custom.engines import borrowing_generators
@@ -85,8 +87,9 @@ class Player:
         self.prepare()
         ends = np.empty((len(numbers), game.GAME_SIZE), np.int64)
         records: dict[int, np.ndarray] = {}
-        clock = [time.thread_time()]
-        state, opening = self._game, 2 if self._settings.start else 0
+        clock, owed = [time.thread_time()], 0.0
+        opening = 2 if self._settings.start else 0
+        take = functools.partial(self._play_alone, watch=watch) if watch else self._take
 
         def finished() -> Games:
             count = len(clock) - 1
@@ -96,11 +99,7 @@ class Player:
         with self._guard():
             for index, number in enumerate(numbers.tolist()):
                 try:
-                    if watch is None:
-                        self._play(number, _TO_THE_END)
-                    else:
-                        for position in self._steps(number):
-                            watch(number, position)
+                    state, record, earlier = take(numbers, index)
                 except InputError as error:
                     fault = PolicyFault(f"in game {number}, {error.cause}", error.file, error.line)
                     fault.games = finished()
@@ -108,11 +107,24 @@ class Player:
                 ends[index] = state
                 score = state.item(rules.SCORE)
                 if keep(score):
-                    records[number] = self._record[opening : 2 + 2 * state[game.MOVES]].copy()
-                clock.append(time.thread_time())
+                    records[number] = record[opening : 2 + 2 * state[game.MOVES]].copy()
+                owed += earlier
+                clock.append(time.thread_time() + owed)
                 if clock[-1] - clock[0] > seconds or score >= until:
                     break
         return finished()
+
+    def _play_alone(
+        self, numbers: np.ndarray, index: int, watch: Callable[[int, Position], None] | None = None
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """The last state of game `numbers[index]`, its record, and the CPU-seconds to add to this call's: none."""
+        number = numbers.item(index)
+        if watch is None:
+            self._play(number, _TO_THE_END)
+        else:
+            for position in self._steps(number):
+                watch(number, position)
+        return self._game, self._record, 0.0
 
     def _steps(self, number: int) -> Iterator[Position]:
         self._play(number, 0)
@@ -132,27 +144,26 @@ class Player:
         return [value if value >= lowest else None for value in values.tolist()]
 
 
-def _engine(settings: DiveSettings) -> tuple[Callable[..., None], Callable[..., None] | None]:
-    """The policy's `play` and `advise`. Only its own kernels are imported."""
+def _engine(settings: DiveSettings) -> tuple[Callable[..., None], Callable[..., None] | None, _Take | None]:
+    """The policy's `play` and `advise`, and its `take` if it plays games together. Only its kernels are imported."""
     if settings.custom:
         from pipeline.dive.players.custom.engines import Chooser, Expectimax
 
         engine = Expectimax(settings.custom) if settings.policy == "evaluate" else Chooser(settings.custom)
-        return engine.play, engine.advise
+        return engine.play, engine.advise, None
     if settings.random:
         from kernels.dive.stepping import play_random
 
-        return play_random, None
+        return play_random, None, None
     if settings.weights is None:
-        from kernels.dive.play_classic import advise, play
+        from pipeline.dive.players.classic import Classic
 
-        weights = CLASSIC_WEIGHTS | dict(settings.tuning)
-        arrays: tuple[np.ndarray, ...] = (np.array([bool(settings.tuning), *weights.values()]),)
-    else:
-        from kernels.dive.play_learned import advise, play
+        classic = Classic(dict(settings.tuning))
+        return classic.play, classic.advise, classic.take
+    from kernels.dive.play_learned import advise, play
 
-        arrays = search_arrays(settings.weights)
-    return functools.partial(play, *arrays), functools.partial(advise, *arrays)
+    arrays = search_arrays(settings.weights)
+    return functools.partial(play, *arrays), functools.partial(advise, *arrays), None
 
 
 def search_arrays(weights: Weights) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

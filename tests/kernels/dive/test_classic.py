@@ -19,7 +19,7 @@ def test_values_match_diveai(reference):
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-@pytest.mark.parametrize("scale", [1, 2**24])  # float32 and float64
+@pytest.mark.parametrize("scale", [1, 2**24])  # mostly narrow lanes, and wide ones
 @pytest.mark.parametrize(("depth", "count", "most_spawns"), [(0, 400, 99), (1, 25, 20), (2, 1, 3)])
 def test_values_match_the_plain_search(rules, scale, depth, count, most_spawns):
     player, rng = Player(DiveSettings.of("classic", rules)), random.Random(depth)
@@ -73,3 +73,27 @@ def test_reset_keeps_only_games_that_stayed_roomy_up_to_25000():
         positions = [frame.position for frame in Record(numbers.tolist(), "web").frames()]
         assert positions[-1].score >= 25_000
         assert all(position.board.count(0) >= 4 for position in positions if position.score < 25_000)
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize(
+    ("schedule", "reset", "count"), [(None, False, 150), (None, True, 3), ("0,900:2,950:1", False, 9)]
+)
+def test_games_played_together_are_those_played_alone(rules, schedule, reset, count):
+    settings, numbers = DiveSettings.of("classic", rules, schedule, reset=reset), np.arange(count)[::-1] * 3
+    together = Player(settings, seed=8).play(numbers, keep=lambda score: True)
+    alone = Player(settings, seed=8).play(numbers, keep=lambda score: True, watch=lambda number, position: None)
+    assert np.array_equal(together.columns["resets"], alone.columns["resets"])
+    assert all(np.array_equal(together.records[number], alone.records[number]) for number in numbers)
+    assert together.columns["cpu_s"].min() > 0
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+@pytest.mark.parametrize("large", [2**15 - 1, 2**15 + 1, 2**16 - 3, 2**16 - 1, 21_845])
+def test_numbers_that_outgrow_a_narrow_lane_during_a_search(rules, large):
+    player = Player(DiveSettings.of("classic", rules))
+    for score, depth in itertools.product((0, 2**24 - 300), (0, 1)):
+        position = Position((large, 2, 4, 8, 0, large, 2, 4, 8, 16, 0, 2, 4, 8, 16, large), (2, large), score)
+        afters = [position.move(direction, rules) for direction in range(4)]
+        wanted = [after and twins.classic_value(after, depth, rules) for after in afters]
+        assert player.values(position, depth) == pytest.approx(wanted, rel=1e-5)

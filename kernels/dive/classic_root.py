@@ -1,0 +1,121 @@
+"""The root of the classic search: a block in which each position has four lanes, one for each direction.
+
+Lane 4 i + d holds position i moved in direction d. Its board is turned so that the move is to the left, and back again.
+"""
+
+import numpy as np
+
+from kernels.dive import rules
+from kernels.dive.block import COARSE, INVERSES, MASKS, POINTS, SCORE, SEEDS, TILES
+from kernels.dive.block_factors import ENTRY, MASK, RESIDUE, TILE, factorise
+from kernels.dive.block_moves import slide
+from kernels.dive.block_seeds import update_seeds
+from kernels.dive.lanes import (
+    LANE,
+    ceiling,
+    everywhere,
+    from_each_of_four,
+    get,
+    get_bits,
+    inverse,
+    lane_count,
+    mask_bits,
+    put,
+)
+from kernels.dive.rules import CELLS, DOWN, LEFT, RIGHT, UP, WEB
+from kernels.jit import inline, spliced
+from kernels.simd import Pointer, Vector, convert, load, maximum, select, splat, store, union
+
+# Pairs of cells to swap, and the directions that swap them: a reflection in the diagonal, then one from left to right.
+_SWAPS = np.array(
+    [(4 * row + column, 4 * column + row, 1 << UP | 1 << DOWN) for row in range(4) for column in range(row)]
+    + [(4 * row + column, 4 * row + 3 - column, 1 << RIGHT | 1 << DOWN) for row in range(4) for column in range(2)]
+)
+_DIRECTION_BIT = (1 << LANE % 4).astype(np.int16)
+
+
+@inline
+def clear(root: Pointer) -> None:
+    for row in range(4):
+        put(root, TILES + 4 * row, everywhere(root, 0))
+    for slot in range(mask_bits(root)):
+        put(root, SEEDS + 2 * slot, everywhere(root, 0))
+
+
+@inline
+def enter(root: Pointer, place: int, position: Pointer) -> bool:
+    """Write a position into its lanes of a cleared root, if they can hold it. Gives whether they can.
+
+    Until `make_moves`, the four lanes share the board: each of its rows lies across them, in the row's first cell.
+    """
+    score, count = position[rules.SCORE], position[rules.SEED_COUNT]
+    bits = union(load(position, 0, CELLS)) | score // COARSE
+    for slot in range(count):
+        bits |= position[rules.SEEDS + slot]
+    if bits >= ceiling(root) or count > mask_bits(root):
+        return False
+    first, width = 4 * place, lane_count(root)
+    for cell in range(0, CELLS, 4):
+        store(root, (TILES + cell) * width + first, convert(load(position, cell, 4), root))
+    store(root, SCORE * width + first, splat(root, score // COARSE, 4))
+    store(root, POINTS * width + first, splat(root, score % COARSE, 4))
+    for slot in range(count):
+        store(root, (SEEDS + 2 * slot) * width + first, splat(root, position[rules.SEEDS + slot], 4))
+    return True
+
+
+@spliced
+def make_moves(root: Pointer, held: int, tiles: Pointer, rule_set: int) -> tuple[int, int]:
+    """Make each lane's move. Gives a bit for each that is legal, and the number of slots."""
+    for slot in range(held):
+        put(root, SEEDS + 2 * slot + 1, inverse(get(root, SEEDS + 2 * slot)))
+    for row in range(4):
+        put(tiles, row * ENTRY + TILE, maximum(get(root, TILES + 4 * row), 1))
+    factorise(root, held, tiles, 4, rule_set)
+    for row in range(4):
+        stale = (get(tiles, row * ENTRY + RESIDUE) != 1) & -np.int64(rule_set != WEB)
+        _hand_out(root, MASKS + 4 * row, get_bits(tiles, row * ENTRY + MASK) | stale)
+        _hand_out(root, INVERSES + 4 * row, inverse(get(root, TILES + 4 * row)))
+        _hand_out(root, TILES + 4 * row, get(root, TILES + 4 * row))
+    for swap in range(len(_SWAPS)):
+        _swap(root, swap)
+    legal, merged = slide(root, LEFT)
+    for swap in range(len(_SWAPS) - 1, -1, -1):
+        _swap(root, swap)
+    return legal, update_seeds(root, held, merged, tiles, rule_set)
+
+
+@inline
+def _hand_out(root: Pointer, row: int, shared: Vector) -> None:
+    first, second, third, fourth = from_each_of_four(shared)
+    put(root, row, first)
+    put(root, row + 1, second)
+    put(root, row + 2, third)
+    put(root, row + 3, fourth)
+
+
+@inline
+def _swap(root: Pointer, swap: int) -> None:
+    lanes = (load(_DIRECTION_BIT, 0, lane_count(root)) & _SWAPS[swap, 2]) != 0
+    for part in (TILES, INVERSES, MASKS):
+        one, other = part + _SWAPS[swap, 0], part + _SWAPS[swap, 1]
+        here, there = get(root, one), get(root, other)
+        put(root, one, select(lanes, there, here))
+        put(root, other, select(lanes, here, there))
+
+
+@inline
+def adopt(lane: Pointer, slots: int, position: Pointer, rule_set: int) -> None:
+    """Move a position on to its afterstate, which is in the narrow lane that `lane` points at."""
+    width, held = lane_count(lane), position[rules.SEED_COUNT]
+    for cell in range(CELLS):
+        position[cell] = lane[(TILES + cell) * width]
+    position[rules.SCORE] = np.int64(lane[SCORE * width]) * COARSE + lane[POINTS * width]
+    count = unlocked = 0
+    for slot in range(slots):
+        position[rules.SEEDS + count] = seed = np.int64(lane[(SEEDS + 2 * slot) * width])
+        count += seed != 0
+        unlocked += (seed != 0) & (slot >= held)
+    position[rules.SEED_COUNT] = count
+    if rule_set == WEB and unlocked > 1:
+        rules.sort_seeds(position, count - unlocked)
