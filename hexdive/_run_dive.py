@@ -15,6 +15,7 @@ def run_dive(
     depth: Count = 0,
     verbose: bool = False,
     reset: bool = False,
+    goal: Count | None = None,
     policy: Location | Callable[..., Any] = "learned",
     rules: str = "web",
     schedule: Count | None = None,
@@ -26,8 +27,8 @@ def run_dive(
     """Play a batch of DIVE games, as `run-dive` does. The same call again plays only what is missing.
 
     The keywords are the command's long flags. `batch` takes those that all batches share, such as `out` and `jobs`.
-    `ngames` is 100 unless `until` is given. `start` may be a `hexdive.dive.Position`, and `policy` an `evaluate` or
-    `choose` function, whose parameters `functools.partial` sets.
+    `ngames` is 100 unless `until` is given, and `goal` implies `reset`. `start` may be a `hexdive.dive.Position`, and
+    `policy` an `evaluate` or `choose` function, whose parameters `functools.partial` sets.
 
     >>> run = hexdive.run_dive(ngames=200, seed=7, policy="classic", schedule=0, out="shallow")
     >>> run.summary()["games"]

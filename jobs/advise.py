@@ -21,7 +21,7 @@ def advise(
         typer.Argument(metavar="FILE", help="Positions, as JSON lines or four lines of tiles; - for standard input."),
     ],
     policy: Annotated[
-        str, typer.Option(metavar="NAME|FILE", help="learned, classic, mine.py or weights, with any parameters.")
+        str, typer.Option(metavar="NAME|FILE", help="learned, learned-1, classic, weights, or mine.py,empty=70.")
     ] = "learned",
     rules: Annotated[str, typer.Option(metavar="NAME", help="web or diveai.")] = "web",
     as_json: Annotated[bool, typer.Option("--json", help="Answer each position with a line of JSON.")] = False,

@@ -24,11 +24,14 @@ def run_dive(
     depth: Annotated[int, typer.Option("-d", "--depth", metavar="D", help="Search at least this many spawns.")] = 0,
     verbose: Annotated[bool, typer.Option("-v", "--verbose", help="Draw the board after every move.")] = False,
     reset: Annotated[bool, typer.Option("-r", "--reset", help="Abandon poor games, and do not count them.")] = False,
+    goal: Annotated[
+        int | None, shell.count(metavar="SCORE", help="Hunt for games of this score. [default: 1e6 with --reset]")
+    ] = None,
     policy: Annotated[
         str,
         typer.Option(
             metavar="NAME|FILE",
-            help="learned, classic, random, mine.py or weights; parameters follow commas, as in classic,empty=100.",
+            help="learned, learned-1, classic, random, mine.py or weights; parameters as in classic,empty=100.",
         ),
     ] = "learned",
     rules: Annotated[str, typer.Option(metavar="NAME", help="web or diveai.")] = "web",
@@ -51,8 +54,8 @@ def run_dive(
     batch: Options,
 ) -> None:
     """Play a batch of DIVE games. The same command again carries on, and a higher --ngames adds to the run."""
-    request = DiveRequest(ngames, seed, depth, verbose, reset, policy, rules, schedule, replay_above, until, start)
-    carry_out(request, batch)
+    flags = (ngames, seed, depth, verbose, reset, policy, rules, schedule, replay_above, until, start, goal)
+    carry_out(DiveRequest(*flags), batch)
 
 
 def main() -> None:

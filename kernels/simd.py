@@ -295,3 +295,9 @@ def join(context: Any, builder: Any, signature: Any, low: Any, high: Any) -> Any
     """`join(low, high)`: two vectors as one of twice the lanes."""
     lanes = list(range(2 * low.type.count))
     return builder.shuffle_vector(low, high, ir.Constant(ir.VectorType(_I32, len(lanes)), lanes))
+
+
+@_builtin(lambda vector, like: _Vector(like.dtype, vector.lanes * vector.dtype.bitwidth // like.dtype.bitwidth))
+def recut(context: Any, builder: Any, signature: Any, vector: Any, like: Any) -> Any:
+    """`recut(vector, dtype or memory or vector)`: the same bytes, as lanes of another width."""
+    return builder.bitcast(vector, context.get_value_type(signature.return_type))

@@ -73,7 +73,7 @@ ALIASES = {
     "cachex.tournament": "cachex.runs.job",
     "cachex.tournament:Settings": "cachex.runs.job:TournamentSettings",
     "dive.advice": "dive.players.advice",
-    "dive.benchmark": "dive.bench",
+    "dive.benchmark": "dive.bench.players",
     "dive.check": "dive.runs.check",
     "dive.check:check_run": "check:check_games",
     "dive.job": "dive.runs.job",

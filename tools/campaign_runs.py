@@ -34,7 +34,8 @@ class Kind:
 
 
 KINDS = {
-    "dive": Kind("dive", "run-dive --seed 7 -n 10000 --policy classic --replay-above 20000"),
+    "dive": Kind("dive", "run-dive --seed 7 -n 20000 --policy classic --replay-above 20000"),
+    "hunt": Kind("dive", "run-dive --seed 7 -n 100 --goal 1e6"),
     "policy": Kind("dive", "run-dive --seed 7 -n 10000 --policy mine.py,empty=20 --replay-above 2000"),
     "until": Kind("dive", "run-dive --seed 7 -n 30000 --policy classic --until 100000", shards=False),
     "cachex": Kind("cachex", f"{_CACHEX} greedy shallow ./agent.py --games 10"),

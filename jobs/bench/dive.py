@@ -7,28 +7,35 @@ import typer
 
 from pipeline.errors import InputError
 
+_PARTS = (
+    "classic, learned, hunt, command, policies, trials or gymnasium; or the slow ones, deep and strongest."
+    " [default: all but those two]"
+)
+
 
 def bench(
     peer: Annotated[Path | None, typer.Option(metavar="PATH", help="A built diveAI, to time as well.")] = None,
-    seconds: Annotated[float, typer.Option(metavar="S", help="CPU time for the shortest measurements.")] = 3.0,
-    only: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="PART", help="classic, learned, hunt, command, policies, trials or gymnasium. [default: all]"
-        ),
+    release: Annotated[
+        Path | None, typer.Option(metavar="PYTHON", help="A Python with hexdive 98efac6 installed, to measure as well.")
     ] = None,
+    seconds: Annotated[float, typer.Option(metavar="S", help="CPU time for a short measurement.")] = 3.0,
+    only: Annotated[list[str] | None, typer.Option(metavar="PART", help=_PARTS)] = None,
+    rules: Annotated[str | None, typer.Option(metavar="NAME", help="web or diveai alone. [default: both]")] = None,
 ) -> None:
     """Time DIVE's policies and measure their strength, with 95% intervals."""
-    from pipeline.dive import bench, bench_policies
+    from pipeline.dive.bench import players, policies
+    from pipeline.dive.bench.racers import Bench
+    from pipeline.dive.board.rules import RULE_SETS, rule_set_named
     from pipeline.dive.signatures import SIGNATURES, signature
 
-    parts = bench.PARTS | bench_policies.PARTS
-    if not 0 < seconds <= 3600:
-        raise InputError(f"--seconds must be above 0 and at most 3600, not {seconds}")
+    chosen = Bench(seconds, RULE_SETS if rules is None else [rule_set_named(rules)], peer, release)
+    usual = players.PARTS | policies.PARTS
+    parts = usual | players.SLOW_PARTS
     if unknown := set(only or ()) - set(parts):
         raise InputError(f"--only takes {', '.join(parts)}; not {min(unknown)!r}")
-    for part in only or parts:
-        for line in parts[part](peer, seconds):
+    for part in only or usual:
+        for line in parts[part](chosen):
             print(line, flush=True)
-    for policy in SIGNATURES if set(only or parts) & set(bench.PARTS) else ():
-        print(f"signature of {policy}: {signature(policy)}", flush=True)
+    for policy in SIGNATURES:
+        if not only or policy in only:
+            print(f"signature of {policy}: {signature(policy)}", flush=True)

@@ -12,7 +12,7 @@ import numpy as np
 from kernels.bits import lowest_bit, popcount
 from kernels.dive.arithmetic import NARROW, divide, log, octave
 from kernels.dive.rules import CELLS, LINES, SCORE, SEED_COUNT, SEEDS
-from kernels.jit import inline, inner
+from kernels.jit import inline, inner, spliced
 from kernels.simd import (
     Pointer,
     Vector,
@@ -38,7 +38,7 @@ MAX_ROWS = 2 + SEEN_SEEDS + 2 * CELLS + MAX_PAIRS
 REALS = 8
 
 _DIVISORS = CELLS + SEEN_SEEDS
-_PAIR_ROOM = _DIVISORS * CELLS + 8
+PAIR_ROOM = _DIVISORS * CELLS + 8
 _MAX_STEPS = 3 * SEEN_SEEDS
 _SIZES, _DROPS = 12, 5
 _LAYOUTS, _ACCESSES = 12, 4
@@ -58,6 +58,8 @@ _COUNTS, _SHAPE, _SEED, _PLACE, _TILE, _PAIR, ROWS = (
     )
 )
 COUNT_ROWS = _SHAPE  # every position has just one of the rows below this
+SHAPE_ROWS, PAIR_ROWS = _SHAPE, _PAIR
+ROWS_PER_CELL, ROWS_PER_SETTING = 4 * 3 * 4 * 2, 4 * _SIZES * _DROPS  # of a tile's place, and of a pair
 
 
 def _layouts() -> np.ndarray:
@@ -81,17 +83,59 @@ _SET_BITS = np.argsort(1 - (np.arange(256)[:, None] >> np.arange(8) & 1), kind="
 _TURNED = LINES.reshape(4, CELLS)
 
 
+def settings_by_shape() -> np.ndarray:
+    """By shape, a divisor's cell and its multiple's: how they lie. A tile and a spawn go by the tile's cell, twice.
+
+    It is all that a pair's row owes to where the tiles are, as `_describe_pairs` works it out.
+    """
+    cell = np.arange(CELLS)
+    lengths = np.arange(5**4)[:, None] // 5 ** np.arange(3, -1, -1) % 5
+    filled = (np.arange(4) < lengths[..., None]).astype(np.int32)
+    occupied = (filled.reshape(-1, CELLS) @ _BIT)[:, None]
+    above = filled.cumsum(axis=1) - filled
+    beside = np.maximum(lengths[..., None] - np.arange(1, 5), 0)
+    landing = (1 << beside | 16 << above | 256 << (filled.sum(axis=1, keepdims=True) - above)).astype(np.int16)
+    shared = (landing.reshape(-1, CELLS, 1) & landing.reshape(-1, 1, CELLS)).reshape(-1, CELLS * CELLS)
+    layout = _LAYOUT[: CELLS * CELLS]
+    settings = np.where(layout & 15 < 4, layout >> 8 & occupied != 0, shared != 0) + (layout & 15).astype(np.uint8)
+    empty = occupied ^ 0xFFFF
+    settings[:, cell * 17] = (
+        _LAYOUTS + ((empty >> 1 & 0x7777) >> cell & 1) + ((empty >> 4 | empty << 4) >> cell & 1) * 2
+    )
+    return settings.ravel()
+
+
+@inline
+def shape_of(occupied: int) -> int:
+    """The lengths of the four lines, as digits. After a move to the left they say which cells are filled."""
+    shape = 0
+    for line in range(4):
+        shape = shape * 5 + popcount(occupied >> 4 * line & 15)
+    return shape
+
+
 @inner
 def describe(position: Pointer, direction: int, rows: Pointer, reals: Pointer) -> tuple[int, np.float32]:
     """Fill in `rows` and `reals` for the afterstate of a move. Gives the number of rows, and log(worth)."""
+    return describe_with_pairs(position, direction, rows, reals, local(np.int16, PAIR_ROOM))
+
+
+@spliced
+def describe_with_pairs(
+    position: Pointer, direction: int, rows: Pointer, reals: Pointer, pairs: Pointer
+) -> tuple[int, np.float32]:
+    """The rows are the counts, the shape, one for each seed, one for each pair, and each tile's place and identity.
+
+    `pairs` gets 16 * d + c for each divisor d of the tile on cell c, where d is a cell, or 16 plus a seed's slot.
+    """
     if lanes_of(load(position, 0, CELLS) >= NARROW // 2):
-        return _describe(position, direction, rows, reals, local(np.float64, _DIVISORS))
-    return _describe(position, direction, rows, reals, local(np.float32, _DIVISORS))
+        return _describe(position, direction, rows, reals, pairs, local(np.float64, _DIVISORS))
+    return _describe(position, direction, rows, reals, pairs, local(np.float32, _DIVISORS))
 
 
 @inner
 def _describe(
-    position: Pointer, direction: int, rows: Pointer, reals: Pointer, divisors: Pointer
+    position: Pointer, direction: int, rows: Pointer, reals: Pointer, pairs: Pointer, divisors: Pointer
 ) -> tuple[int, np.float32]:
     """`divisors` is room for the 16 tiles and then the seeds, in the precision to work in."""
     seeds = min(position[SEED_COUNT], SEEN_SEEDS)
@@ -108,8 +152,7 @@ def _describe(
     store(reciprocals, CELLS, 1 / select(load(_LANE, 0, CELLS) < seeds, load(divisors, CELLS, CELLS), 1))
     log_worth, share = _describe_scale(position, convert(tiles, reals), held, reals)
 
-    # `pairs` lists 16 * d + c for each divisor d of the tile on cell c.
-    pairs, holders = local(np.int16, _PAIR_ROOM), local(np.int32, _DIVISORS)
+    holders = local(np.int32, _DIVISORS)
     store(holders, 0, splat(holders, 0, _DIVISORS))
     zero = splat(np.int32, 0, CELLS)
     seeds_in = partners = zero
@@ -138,10 +181,7 @@ def _describe(
     partners += load(holders, 0, CELLS)
 
     rows[0] = _COUNTS + popcount(occupied) * (SEEN_SEEDS + 1) + seeds
-    shape = 0
-    for line in range(4):
-        shape = shape * 5 + popcount(occupied >> 4 * line & 15)
-    rows[1] = _SHAPE + shape
+    rows[1] = _SHAPE + shape_of(occupied)
 
     store(rows, 2, select(held < 64, convert(minimum(held, 64), zero), _size(held, share) + 64) * 12 + _SEED)
     pure = lanes_of(seeds_in == 1)

@@ -21,11 +21,16 @@ BANDS, POOL_SIZE = 12, 512
 _LOWEST_BAND = 12  # band b holds scores from 2^(12 + b)
 MARGIN, SAMPLES = 0.06, 16  # searching play tries the moves this close to the best, on this many spawns
 
+# A hunter learns log(mean of score^daring) / daring, less a toll for each move. Most attempts end early, so time
+# counts most there. A game whose value has fallen this far is of no more interest.
+_EARLY_SCORE, _EARLY_DARING, _EARLY_TOLL, _DARING, _TOLL = 30_000, 1.0, 0.006, 0.6, 0.002
+_FALL, _LARGEST_ERROR = 2.5, 4.0
+
 _ROWS, _TRACES = 8 * MAX_ROWS, 8 * TRACE_SIZE
 
 
 @inline
-def _begin(position: Pointer, pool: np.ndarray, entered: np.ndarray, stream: np.ndarray) -> None:
+def first_position(position: Pointer, pool: np.ndarray, entered: np.ndarray, stream: np.ndarray) -> None:
     band = below(stream, 2 * BANDS)
     if band < BANDS and entered[band] >= POOL_SIZE // 8:
         rules.copy(at(pool, (band * POOL_SIZE + below(stream, min(entered[band], POOL_SIZE))) * SIZE), position)
@@ -36,7 +41,7 @@ def _begin(position: Pointer, pool: np.ndarray, entered: np.ndarray, stream: np.
 
 
 @inline
-def _advance(
+def advance(
     position: Pointer, afters: Pointer, direction: int, pool: np.ndarray, entered: np.ndarray, stream: np.ndarray
 ) -> bool:
     """Make the move, if there is one, and spawn. Gives whether the game goes on; if not, another has begun."""
@@ -50,8 +55,17 @@ def _advance(
             entered[band] += 1
     ended = direction < 0 or position[rules.SCORE] > 2**40 or position[rules.SEED_COUNT] > rules.MAX_SEEDS
     if ended:
-        _begin(position, pool, entered, stream)
+        first_position(position, pool, entered, stream)
     return not ended
+
+
+@inline
+def _hunters_error(error: float, score: int) -> np.float32:
+    daring, toll = (_EARLY_DARING, _EARLY_TOLL) if score < _EARLY_SCORE else (_DARING, _TOLL)
+    growth = max(1 + (error - toll) * daring / 64, 0.0)
+    for _ in range(6):
+        growth *= growth
+    return np.float32(min((growth - 1) / daring, _LARGEST_ERROR))
 
 
 @kernel
@@ -66,6 +80,7 @@ def self_play(
     rule_set: int,
     moves: int,
     rate: float,
+    hunting: bool,
 ) -> float:
     """Play and learn for this many moves. `uses` counts how often each table row is learned.
 
@@ -76,9 +91,9 @@ def self_play(
     # The four moves are traced in one half of these while the last move's trace waits in the other.
     rows, traces = local(np.int32, _ROWS), local(np.float32, _TRACES)
     counts = local(np.int64, 8)
-    _begin(position, pool, entered, stream)
+    first_position(position, pool, entered, stream)
     squared_errors = 0.0
-    last, last_value = -1, np.float32(0)
+    last, last_value, peak = -1, np.float32(0), np.float32(0)
     for turn in range(moves):
         best, target = -1, np.float32(0)
         for direction in range(4):
@@ -94,15 +109,17 @@ def self_play(
             target = final_value(position)
         if last >= 0:
             error = target - last_value
+            step = np.float32(rate) * (_hunters_error(error, position[rules.SCORE]) if hunting else error)
             seen = at(rows, last * MAX_ROWS)
-            learn(weights, others, seen, counts[last], at(traces, last * TRACE_SIZE), np.float32(rate) * error, paces)
+            learn(weights, others, seen, counts[last], at(traces, last * TRACE_SIZE), step, paces)
             squared_errors += float(error * error)
             if turn & 15 == 0:
                 for index in range(counts[last]):
                     uses[seen[index]] += 1
-        last, last_value = best, target
-        if not _advance(position, afters, best & 3 if best >= 0 else -1, pool, entered, stream):
-            last = -1
+        last, last_value, peak = best, target, max(peak, target)
+        over = best < 0 or (hunting and target < peak - _FALL)
+        if not advance(position, afters, -1 if over else best & 3, pool, entered, stream):
+            last, peak = -1, np.float32(0)
     return squared_errors
 
 
@@ -129,7 +146,7 @@ def searched_play(
     network = (at(played_table, 0), at(played_head, 0))
     position, afters, values = local(np.int64, SIZE), local(np.int64, AFTERS_SIZE), local(np.float64, 4)
     rows, trace = local(np.int32, MAX_ROWS), local(np.float32, TRACE_SIZE)
-    _begin(position, pool, entered, stream)
+    first_position(position, pool, entered, stream)
     squared_errors = 0.0
     for _ in range(moves):
         best = static_values(network, position, rule_set, afters, values)
@@ -145,5 +162,5 @@ def searched_play(
             learn(weights, others, rows, count, trace, np.float32(rate) * error, paces)
             taught, squares = taught + 1, squares + float(error * error)
         squared_errors += squares / max(taught, 1)
-        _advance(position, afters, best_move(values) if taught else -1, pool, entered, stream)
+        advance(position, afters, best_move(values) if taught else -1, pool, entered, stream)
     return squared_errors

@@ -99,6 +99,9 @@ class Job(ABC):
         """Files for the run to keep, by their paths inside it. They are in place before any play."""
         return {}
 
+    def carry_on(self, is_begun: "Callable[[Job], bool]") -> None:  # noqa: B027
+        """A job whose flags meant another player in an earlier release may become that one, if its run is there."""
+
     def opened(self, folder: Path) -> None:  # noqa: B027
         """Told the run's folder, as an absolute path, before any play. A Dask worker may be unable to reach it."""
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from pipeline.signature import Signature
 
+FIRST = "learned-1"  # the learned player of release 0.1
+
 # A schedule, whether to reset, and how many games.
 _CLASSIC = (None, False, 200), (None, True, 10), ("1", False, 5), ("2,300:0", False, 1)
 _LEARNED = (None, False, 5), (None, True, 6), ("0", False, 100), ("4,100:3,400:0", False, 1)
@@ -25,7 +27,8 @@ def _records(policy: str, *samples: tuple[str | None, bool, int]) -> Iterator[by
 
 SIGNATURES = {
     "classic": Signature("af0519f8fc88", lambda: _records("classic", *_CLASSIC)),
-    "learned": Signature("3debd06ca934", lambda: _records("learned", *_LEARNED)),
+    "learned": Signature("8fe6b5c3030e", lambda: _records("learned", *_LEARNED)),
+    FIRST: Signature("3debd06ca934", lambda: _records(FIRST, *_LEARNED)),
 }
 
 

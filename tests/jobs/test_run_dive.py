@@ -2,6 +2,7 @@ import json
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -97,7 +98,17 @@ def test_check_finds_a_wrong_score_or_record(cli, tmp_path, name, column, spoil,
 
 
 @pytest.mark.parametrize(
-    "flags", [("-n", 0), ("-d", 9), ("-s", -1), ("--policy", "best"), ("--rules", "2048"), ("--schedule", "1,2")]
+    "flags",
+    [
+        ("-n", 0),
+        ("-d", 9),
+        ("-s", -1),
+        ("--policy", "best"),
+        ("--rules", "2048"),
+        ("--schedule", "1,2"),
+        ("--goal", 0),
+        ("--goal", "1e8", "--policy", "classic"),
+    ],
 )
 def test_bad_flags_stop_before_any_work(cli, tmp_path, flags):
     assert cli("run-dive", *flags, status=2).stderr.startswith("error: --")
@@ -114,9 +125,34 @@ def test_the_example_game_is_legal(cli):
     assert ": ok" in cli("hexdive", "check", Path(__file__).parents[2] / "examples" / "dive-best.txt").stdout
 
 
-def test_the_benchmark_times_a_peer_beside_us(cli, tmp_path):
+def test_a_hunt_is_judged_by_its_goal(cli, tmp_path):
+    shown = cli("run-dive", "--goal", "3e5", "-n", 20, "-s", 1, "-j", 1, "--out", "a").stdout
+    assert "hunting for 300,000" in shown
+    assert re.search(r"300,000 or more +100% .* a CPU-hour", shown)
+    summary, seconds = (
+        json.loads((tmp_path / "a/summary.json").read_text()),
+        pd.read_parquet(tmp_path / "a/games").cpu_s,
+    )
+    assert summary["per_cpu_hour"]["300000"]["value"] == pytest.approx(20 * 3600 / seconds.sum())
+    assert "20 of 20 games played again" in cli("hexdive", "check", "a").stdout
+    assert "goal" in cli("run-dive", "--reset", "-s", 1, "--out", "a", status=2).stderr
+
+    cli("run-dive", "--goal", "3e5", "-n", 20, "-s", 2, "-j", 1, "--out", "b")
+    assert "games of 300,000 a CPU-hour" in cli("hexdive", "compare", "a", "b").stdout.lower().replace("cpu", "CPU")
+    cli("run-dive", "--goal", "1e6", "-n", 2, "-s", 2, "-j", 1, "--out", "c")
+    cli("run-dive", "--reset", "-n", 3, "-s", 2, "-j", 1, "--out", "c")
+    assert "do not all hunt for the same score" in cli("hexdive", "compare", "a", "c").stdout
+    for runs, label in (("ab", "Games of 300,000"), ("ac", "Million-point games")):
+        cli("hexdive", "report", *runs, "--out", "page.html")
+        assert f"{label} per CPU-hour" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_the_benchmark_times_peers_beside_us(cli, tmp_path):
+    """This Python stands in for the release's: the names that the benchmark uses there still work."""
     (tmp_path / "peer").write_text(f'#!/bin/sh\necho called "$@" >> "{tmp_path}/calls"\n')
     (tmp_path / "peer").chmod(0o755)
-    shown = cli("hexdive", "bench", "dive", "--only", "hunt", "--seconds", 0.01, "--peer", "peer").stdout
-    assert re.search(r"diveAI: .* ms a game, 20 games\n  web: \d+ games above a million", shown)
+    flags = ("--only", "classic", "--seconds", 0.02, "--peer", "peer", "--release", sys.executable)
+    shown = cli("hexdive", "bench", "dive", *flags).stdout
+    assert re.search(r"diveAI: .* ms a game, 20 games\n  web: .* times diveAI's speed", shown)
+    assert len(re.findall(r"times the release's speed, with the same score in ([\d,]+) of \1 games", shown)) == 2
     assert (tmp_path / "calls").read_text().count("-n 2 -d 0 -s") == 10

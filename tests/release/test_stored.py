@@ -81,12 +81,21 @@ def test_reports_of_old_runs(cli, tmp_path):
         assert names[0] in (tmp_path / "page.html").read_text("utf-8")
 
 
-def test_the_main_job_gives_the_releases_rows(cli, tmp_path):
-    """The first games. `.ci/run` compares all thousand."""
-    cli("run-dive", "--ngames", 20, "--seed", 7, "--out", "main")
+def test_the_releases_player_gives_the_rows_of_its_main_job(cli, tmp_path):
+    cli("run-dive", "--policy", "learned-1", "--ngames", 20, "--seed", 7, "--out", "main")
     pd.testing.assert_frame_equal(
         pd.read_parquet(tmp_path / "main/games")[PLAY], pd.read_csv(STORED / "main-job.csv")[:20]
     )
+
+
+@pytest.mark.parametrize("flags", [("--schedule", 0), ("--reset",)])
+def test_a_run_in_the_usual_folder_keeps_the_releases_player(cli, tmp_path, flags):
+    """`learned-1` makes the folder and the identity that the release did."""
+    command = ("run-dive", "--seed", 3, "-j", 1, *flags)
+    cli(*command, "-n", 1, "--policy", "learned-1")
+    assert "2 games, learned-1 policy" in cli(*command, "-n", 2).stdout
+    assert len(list((tmp_path / "results").iterdir())) == 1
+    assert "1 game, learned policy" in cli(*command, "-n", 1, "--out", "new").stdout
 
 
 def test_replays_logs_and_proofs_check(cli):

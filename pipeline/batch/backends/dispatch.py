@@ -55,6 +55,14 @@ def choose_seed(seed: int | None, options: Options) -> int:
     return seed
 
 
+def _is_begun(job: Job, options: Options) -> bool:
+    asked = Manifest.of(job, "")
+    with contextlib.suppress(OSError, InputError):  # reported when the folder is opened
+        stored = manifests.load(Path(options.out) if options.out else default_folder(asked))
+        return stored is not None and not stored.differences(asked)
+    return False
+
+
 def run_batch(job: Job, options: Options | None = None) -> Run:
     """Play whatever the run lacks, and return it. Raises `Unfinished` if some of it fails every time."""
     options = options or Options()
@@ -62,6 +70,7 @@ def run_batch(job: Job, options: Options | None = None) -> Run:
         cause = "decides on games in order, so it cannot be used with --shard or --backend slurm"
         raise InputError(f"{job.stop_flag} {cause}")
     play_all = _back_end(options)
+    job.carry_on(lambda each: _is_begun(each, options))
     asked = Manifest.of(job, command_line(options.command))
     run = open_run(Path(options.out) if options.out else default_folder(asked), asked)
     wanted = share(asked.wanted, *options.shard, run.layout.block) if options.shard else asked.wanted

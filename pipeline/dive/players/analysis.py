@@ -9,7 +9,7 @@ from pipeline.dive.board.record import Record
 from pipeline.dive.board.rules import DIRECTIONS
 from pipeline.dive.players.advice import Adviser
 
-DEPTH = 2  # every move is searched, on eight times the samples that play gives to the close ones
+DEPTH = 2  # every move is searched, on more samples than play gives to the close ones
 
 
 @dataclass(frozen=True)

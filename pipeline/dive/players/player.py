@@ -160,6 +160,11 @@ def _engine(settings: DiveSettings) -> tuple[Callable[..., None], Callable[..., 
 
         classic = Classic(dict(settings.tuning))
         return classic.play, classic.advise, classic.take
+    if not settings.first_search:
+        from pipeline.dive.players.learned import Learned
+
+        learned = Learned(settings.weights, settings.goal)
+        return learned.play, learned.advise, None
     from kernels.dive.play_learned import advise, play
 
     arrays = search_arrays(settings.weights)
@@ -167,7 +172,7 @@ def _engine(settings: DiveSettings) -> tuple[Callable[..., None], Callable[..., 
 
 
 def search_arrays(weights: Weights) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The table, the head and an empty cache, for one thread's `learned` search."""
+    """The table, the head and an empty cache, for one thread's `learned-1` search."""
     from kernels.dive.learned import CACHE_SLOTS
 
     return aligned(weights.table), aligned(weights.head), np.zeros(2 * CACHE_SLOTS, np.uint64)

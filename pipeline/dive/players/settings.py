@@ -2,25 +2,27 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from kernels.dive.rules import MAX_DEPTH
+from kernels.dive.rules import MAX_DEPTH, MAX_VALUE
 from pipeline import values
 from pipeline.dive import signatures
 from pipeline.dive.board.positions import as_fields, reachable
 from pipeline.dive.board.rules import Position, rule_set_named
 from pipeline.dive.players.parameters import settle, split
 from pipeline.dive.players.schedule import Schedule
-from pipeline.dive.players.weights import SHIPPED, Weights
+from pipeline.dive.players.weights import BY_NAME, FIRST, HUNTER, SHIPPED, Weights
 from pipeline.errors import InputError
 
 if TYPE_CHECKING:
     from pipeline.dive.players.custom.policy import Policy
 
 CLASSIC_SCHEDULE = "0,6500:1,250000:2"
-LEARNED_SCHEDULE = "1,5000:2"
-HUNT_SCHEDULE = "0,50000:1,3000000:2"  # by the score that the game is expected to reach
+LEARNED_SCHEDULE = "2"
+USUAL_GOAL = 10**6
+# Those of `learned-1`. Its hunt goes by the score that the game is expected to reach.
+_FIRST_SCHEDULE, _FIRST_HUNT_SCHEDULE = "1,5000:2", "0,50000:1,3000000:2"
 
 # In the order of kernels/dive/classic_leaves.py.
 CLASSIC_WEIGHTS = {"score": 8.0, "largest": 1.5, "second": 1.0, "empty": 70.0, "seeds": 3100.0}
@@ -39,12 +41,17 @@ class DiveSettings:
     schedule: Schedule
     reset: bool = False
     weights: Weights | None = None
-    by_value: bool = False  # whether the schedule goes by the expected final score, as in a hunt
+    by_value: bool = False  # whether the search goes by the expected final score, as in a hunt with no --schedule
     weights_file: str | None = None  # if the weights are a user's own
     tuning: tuple[tuple[str, float], ...] = ()  # those of classic's weights that are not diveAI's
     random: bool = False
     custom: "Policy | None" = None
     start: Position | None = None
+    goal: int | None = None  # of a hunt by `learned`
+    built_in: bool = field(default=False, compare=False)  # whether the weights were chosen by name
+    first_search: bool = False  # whether the weights are searched as in release 0.1, which is `learned-1`
+    # The --schedule and --depth that were given, if the same flags meant `learned-1` in that release.
+    first_flags: tuple[str | None, int] | None = field(default=None, compare=False)
 
     @classmethod
     def of(
@@ -55,21 +62,44 @@ class DiveSettings:
         depth: int = 0,
         reset: bool = False,
         start: Position | None = None,
+        goal: int | None = None,
     ) -> "DiveSettings":
         """From the values of run-dive's flags. A Python policy is executed."""
         if not 0 <= depth <= MAX_DEPTH:
             raise InputError(f"--depth must be from 0 to {MAX_DEPTH}, not {depth}")
         if start and reachable(start).is_over():
             raise InputError("--start is a position with no legal move")
-        rules, player = rule_set_named(rules), _player(policy)
-        by_value = "weights" in player and reset and schedule is None
-        if schedule is None:
-            usual = LEARNED_SCHEDULE if "weights" in player else CLASSIC_SCHEDULE if "tuning" in player else "0"
-            schedule = HUNT_SCHEDULE if by_value else usual
-        settings = cls(rules, Schedule.parse(schedule).at_least(depth), reset, by_value=by_value, start=start, **player)
+        if goal is not None and not 1 <= goal <= MAX_VALUE:
+            raise InputError(f"--goal must be a score from 1 to 2^53, not {goal}")
+        reset = reset or goal is not None
+        rules, player = rule_set_named(rules), _player(policy, reset)
+        if "weights" in player and not player.get("first_search"):
+            player["goal"] = goal or USUAL_GOAL if reset else None
+            player["first_flags"] = None if goal else (schedule, depth)
+        elif goal not in (None, USUAL_GOAL):
+            raise InputError("--goal is for the learned policy or a file of weights; other policies take --reset")
+        settings = cls(rules, Schedule.parse("0"), reset, start=start, **player)._scheduled(schedule, depth)
         if settings.policy in ("random", "choose") and str(settings.schedule) != "0":
             raise InputError(f"--depth and --schedule are for a policy that searches, and {settings.policy} does not")
         return settings
+
+    def _scheduled(self, schedule: str | None, depth: int) -> "DiveSettings":
+        if self.first_search:
+            usual = _FIRST_HUNT_SCHEDULE if self.reset else _FIRST_SCHEDULE
+        else:
+            usual = {"classic": CLASSIC_SCHEDULE, "learned": "0" if self.reset else LEARNED_SCHEDULE}.get(
+                self.policy, "0"
+            )
+        steps = Schedule.parse(usual if schedule is None else schedule).at_least(depth)
+        return replace(self, schedule=steps, by_value=self.policy == "learned" and self.reset and schedule is None)
+
+    @property
+    def formerly(self) -> "DiveSettings | None":
+        """What the same flags meant in release 0.1, if that is something else."""
+        if self.first_flags is None:
+            return None
+        first = replace(self, goal=None, first_search=True, first_flags=None)._scheduled(*self.first_flags)
+        return replace(first, weights=Weights.load(FIRST)) if self.built_in else first
 
     @property
     def policy(self) -> str:
@@ -83,6 +113,7 @@ class DiveSettings:
             "source": self.custom and self.custom.source.sha256,
             "parameters": self.custom.parameters if self.custom else dict(self.tuning),
             "start": self.start and as_fields(self.start),
+            "goal": self.goal,
         }
         return {
             "rules": self.rules,
@@ -91,7 +122,7 @@ class DiveSettings:
             "schedule": str(self.schedule),
             "schedule_by": "value" if self.by_value else "score",
             "reset": self.reset,
-            "signature": SIGNATURES.get(self.policy, _BY_DEFINITION),
+            "signature": SIGNATURES.get(signatures.FIRST if self.first_search else self.policy, _BY_DEFINITION),
             **{key: value for key, value in newer.items() if value},
         }
 
@@ -104,7 +135,7 @@ def classic_tuning(given: dict[str, Any]) -> tuple[tuple[str, float], ...]:
     return tuple((name, weights[name]) for name, usual in CLASSIC_WEIGHTS.items() if weights.get(name, usual) != usual)
 
 
-def _player(policy: object) -> dict[str, Any]:
+def _player(policy: object, reset: bool) -> dict[str, Any]:
     """The fields of the settings that say who plays."""
     if isinstance(policy, Weights):
         return {"weights": policy}
@@ -115,16 +146,18 @@ def _player(policy: object) -> dict[str, Any]:
         return {"tuning": classic_tuning(given)}
     if name.lower().endswith(".py") and os.path.exists(name):
         return {"custom": _custom().of_file(name, given)}
-    if name.lower() not in ("learned", "random") and not os.path.exists(name):
-        kinds = (
-            "learned, classic, random, a Python file or a file of weights, with any parameters as in mine.py,empty=70"
+    if name.lower() not in (*BY_NAME, "random") and not os.path.exists(name):
+        kinds = "learned, learned-1, classic, random, a Python file or a file of weights"
+        raise InputError(
+            f"--policy must be {kinds}, with any parameters as in mine.py,empty=70; there is no file {name!r}"
         )
-        raise InputError(f"--policy must be {kinds}; there is no file {name!r}")
     settle(name, {}, given)
     if name.lower() == "random":
         return {"random": True}
+    if name.lower() == signatures.FIRST:
+        return {"weights": Weights.load(FIRST), "first_search": True}
     if name.lower() == "learned":
-        return {"weights": Weights.load(SHIPPED)}
+        return {"weights": Weights.load(HUNTER if reset else SHIPPED), "built_in": True}
     return {"weights": Weights.load(name), "weights_file": os.path.abspath(name)}
 
 

@@ -17,7 +17,8 @@ from pipeline.learning.weights import Format
 from pipeline.textfile import MEGABYTE, parse_json, read_bytes
 
 FORMAT = Format("dive", 1, largest=1e4, called="a file of DIVE weights")
-SHIPPED = Path(__file__).parent / "learned.weights"
+SHIPPED, HUNTER, FIRST = (Path(__file__).with_name(f"{name}.weights") for name in ("learned", "hunter", "learned-1"))
+BY_NAME = {"learned": SHIPPED, "learned-1": FIRST}
 MAX_BYTES = 16 * MEGABYTE
 
 _TABLE_BYTES = 2 * ROWS * HIDDEN

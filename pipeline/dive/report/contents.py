@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.dive.report import charts
-from pipeline.dive.report.charts import MILLION
 from pipeline.dive.report.scores import BEST, Scores
 from pipeline.dive.report.viewer import view
 from pipeline.dive.runs import replay
-from pipeline.dive.runs.compare import gaps, pairings
+from pipeline.dive.runs.compare import MILLION, games_of, gaps, pairings, shared_goal
 from pipeline.dive.runs.summary import describe
+from pipeline.dive.runs.totals import THRESHOLDS
 from pipeline.errors import HexdiveError
 from pipeline.report import spelling, viewer
 from pipeline.report.runs import Shown
@@ -49,11 +49,11 @@ def contents(runs: Sequence[Shown]) -> dict[str, Any]:
     described = {shown.place: describe(shown.summary) for shown in runs}
     if not series:
         return {"played": [], "described": described}
-    shelf = viewer.Shelf()
+    shelf, goal = viewer.Shelf(), shared_goal([shown.summary for shown in played])
     return {
         "played": played,
         "described": described,
-        "figures": {shown.place: list(figures(shown.summary)) for shown in played},
+        "figures": {shown.place: list(figures(shown.summary, goal)) for shown in played},
         "comparisons": [compare(played[0], other) for other in played[1:]],
         "charts": _charts(series) if sum(scores.games for _, scores in series) > 1 else None,
         "best": _best_games(series, shelf),
@@ -71,20 +71,22 @@ def _charts(series: charts.Series) -> dict[str, Any]:
     }
 
 
-def figures(summary: dict[str, Any]) -> Iterator[Figure]:
+def figures(summary: dict[str, Any], goal: str = MILLION) -> Iterator[Figure]:
     for label, key in (("Median", "median"), ("Geometric mean", _TYPICAL), ("Mean", "mean")):
         yield Figure(label, key, summary[key], spelling.whole, spelling.percent if key == _TYPICAL else spelling.whole)
     for bar, share in summary["shares"].items():
-        yield Figure(f"{int(bar):,} or more", bar, share, spelling.percent, spelling.points)
-    hourly = summary[_HOURLY][str(MILLION)]
-    yield Figure("Million-point games per CPU-hour", _HOURLY, hourly, spelling.digits, spelling.digits)
+        if bar == goal or int(bar) in THRESHOLDS:
+            yield Figure(f"{int(bar):,} or more", bar, share, spelling.percent, spelling.points)
+    label = f"{games_of(goal).capitalize()} per CPU-hour"
+    yield Figure(label, _HOURLY, summary[_HOURLY][goal], spelling.digits, spelling.digits)
 
 
 def compare(base: Shown, other: Shown) -> Comparison:
     paired = pairings([base.run, other.run], [base.summary, other.summary])
     found = gaps(base.summary, other.summary, paired)
     shown = found | {_TYPICAL: Difference(**mapped(vars(found[_TYPICAL]), lambda times: times - 1))}
-    pairs = zip(figures(base.summary), figures(other.summary), strict=True)
+    goal = shared_goal([base.summary, other.summary])
+    pairs = zip(figures(base.summary, goal), figures(other.summary, goal), strict=True)
     rows = [(old, new, shown[new.key]) for old, new in pairs if new.key in shown]
     return Comparison(base, other, found[_TYPICAL], rows, bool(paired))
 

@@ -28,11 +28,14 @@ Pairing = tuple[float, int]  # the last two arguments of `difference`
 
 
 def contest(runs: Sequence[Run], summaries: Sequence[Summary]) -> Contest:
-    """Hunts are ranked by their million-point games for a CPU-hour, and other runs by their geometric means."""
+    """Hunts are ranked by the games of their goal for a CPU-hour, and other runs by their geometric means."""
     notes = [f"These runs {how}." for key, how in _CONDITIONS.items() if len({repr(s.get(key)) for s in summaries}) > 1]
     if any(summary.get("until") for summary in summaries):
         notes.append("A run with --until ends on a high score by design, which raises its figures.")
-    hourly = [summary["per_cpu_hour"][MILLION] for summary in summaries]
+    goal = shared_goal(summaries)
+    if any(str(summary.get("goal") or goal) != goal for summary in summaries):
+        notes.append("These runs do not all hunt for the same score.")
+    hourly = [summary["per_cpu_hour"][goal] for summary in summaries]
     if all(summary["reset"] and summary["cpu_s"] for summary in summaries) and any(each["value"] for each in hourly):
         if len({tuple(run.manifest.hardware) for run in runs}) > 1:
             notes.append("They were played on different hardware, which changes their pace.")
@@ -41,7 +44,7 @@ def contest(runs: Sequence[Run], summaries: Sequence[Summary]) -> Contest:
             gap = difference(hourly[other], hourly[one])
             return Lead(gap.p, f"{spelling.digits(gap.value)} fewer")
 
-        return Contest("million-point games a CPU-hour", hourly, lead_in_pace, notes=notes)
+        return Contest(f"{games_of(goal)} a CPU-hour", hourly, lead_in_pace, notes=notes)
 
     def lead(one: int, other: int) -> Lead:
         pairing = pairings([runs[one], runs[other]], [summaries[one], summaries[other]]).get("geometric_mean")
@@ -53,10 +56,20 @@ def contest(runs: Sequence[Run], summaries: Sequence[Summary]) -> Contest:
     return Contest("geometric mean", typical, lead, spelling.whole, notes)
 
 
+def shared_goal(summaries: Sequence[Summary]) -> str:
+    """The score that they all hunt for, or else a million, as a key of `per_cpu_hour`."""
+    goal, *others = {summary.get("goal") for summary in summaries}
+    return str(goal) if goal and not others else MILLION
+
+
+def games_of(goal: str) -> str:
+    return "million-point games" if goal == MILLION else f"games of {int(goal):,}"
+
+
 def gaps(base: Summary, other: Summary, paired: dict[str, Pairing]) -> dict[str, Difference]:
     """`other` against `base` in each figure that both have: a ratio for the geometric mean, and else a difference.
 
-    The keys are those of `pairings`, and `per_cpu_hour` for million-point games.
+    The keys are those of `pairings`, and `per_cpu_hour` for the games of their `shared_goal`.
     """
     found = {
         "geometric_mean": ratio(base["geometric_mean"], other["geometric_mean"], *paired.get("geometric_mean", ()))
@@ -64,10 +77,11 @@ def gaps(base: Summary, other: Summary, paired: dict[str, Pairing]) -> dict[str,
     means = _means(base, other)
     found["mean"] = difference(means[0], means[1], *paired.get("mean", ()))
     found["median"] = difference(base["median"], other["median"], *paired.get("median", ()))
-    for bar in base["shares"]:
+    for bar in base["shares"].keys() & other["shares"].keys():
         found[bar] = difference(base["shares"][bar], other["shares"][bar], *paired.get(bar, ()))
     if base["cpu_s"] and other["cpu_s"]:
-        found["per_cpu_hour"] = difference(base["per_cpu_hour"][MILLION], other["per_cpu_hour"][MILLION])
+        goal = shared_goal([base, other])
+        found["per_cpu_hour"] = difference(base["per_cpu_hour"][goal], other["per_cpu_hour"][goal])
     return found
 
 

@@ -1,5 +1,6 @@
 """A batch of DIVE games, for the batch layer."""
 
+import dataclasses
 import functools
 import heapq
 import math
@@ -97,6 +98,11 @@ class DiveJob(Job):
             return chosen.custom.source.kept_files()
         return {OWN_WEIGHTS: chosen.weights.to_bytes()} if chosen.weights and chosen.weights_file else {}
 
+    def carry_on(self, is_begun: Callable[[Job], bool]) -> None:
+        formerly = self.chosen.formerly
+        if formerly and is_begun(dataclasses.replace(self, chosen=formerly)) and not is_begun(self):
+            self.chosen = formerly
+
     def stopper(self) -> Callable[[pa.Table], int | None] | None:
         def first_to_reach(rows: pa.Table) -> int | None:
             reaching = rows["game"].to_numpy()[rows["score"].to_numpy() >= self.until]
@@ -136,9 +142,9 @@ class DiveJob(Job):
             numbers = numbers[len(games.columns["game"]) :]
 
     def _player(self) -> Player:
-        if getattr(_players, "job", None) is not self or _players.seed != self.seed:
+        if getattr(_players, "chosen", None) is not self.chosen or _players.seed != self.seed:
             _players.player = Player(self.chosen, self.seed)
-            _players.job, _players.seed = self, self.seed
+            _players.chosen, _players.seed = self.chosen, self.seed
         return _players.player
 
     @functools.cached_property

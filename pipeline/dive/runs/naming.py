@@ -3,8 +3,9 @@
 from typing import Any
 
 from pipeline.batch import Run
+from pipeline.dive import signatures
 from pipeline.dive.board.positions import from_fields, reachable
-from pipeline.dive.board.rules import Position
+from pipeline.dive.board.rules import MAX_VALUE, Position
 from pipeline.errors import InputError
 
 
@@ -13,6 +14,18 @@ def policy_label(run: Run) -> str:
     return with_parameters(
         run.settings.get("policy_name") or run.identity.get("policy"), run.identity.get("parameters")
     )
+
+
+def has_first_search(run: Run) -> bool:
+    """Whether the run's player is `learned-1`, or searches a user's weights as that does."""
+    return run.identity.get("signature") == signatures.SIGNATURES[signatures.FIRST].recorded
+
+
+def goal_of(run: Run) -> int | None:
+    goal = run.identity.get("goal")
+    if goal is not None and not (type(goal) is int and 1 <= goal <= MAX_VALUE):
+        raise InputError("has a goal that is not a score", run.path)
+    return goal
 
 
 def with_parameters(name: object, parameters: dict[str, Any] | None) -> str:

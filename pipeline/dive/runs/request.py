@@ -36,6 +36,7 @@ class DiveRequest(Request):
     replay_above: int = 5_000_000
     until: int | None = None
     start: str | None = None
+    goal: int | None = None
 
     program = ("run-dive",)
 
@@ -55,7 +56,7 @@ class DiveRequest(Request):
         from pipeline.dive.runs.start import read_start
 
         start = None if self.start is None else read_start(self.start)
-        settings = DiveSettings.of(self.policy, self.rules, self.schedule, self.depth, self.reset, start)
+        settings = DiveSettings.of(self.policy, self.rules, self.schedule, self.depth, self.reset, start, self.goal)
         ngames = self.ngames if self.ngames is not None else ENDLESS if self.until else USUAL_GAMES
         job = DiveJob(settings, 0, ngames, self.replay_above, until=self.until)
         if settings.policy == "evaluate":

@@ -11,7 +11,7 @@ import numpy as np
 from pipeline.batch import Run
 from pipeline.dive.board.record import Record
 from pipeline.dive.board.rules import RULE_SETS
-from pipeline.dive.runs.naming import start_of
+from pipeline.dive.runs.naming import goal_of, has_first_search, start_of
 from pipeline.errors import InputError
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def _player(run: Run, run_policy: bool) -> dict[str, Any]:
     if policy == "random":
         return {"random": True}
     if "source" not in run.identity:
-        return {"weights": _weights(run)}
+        return {"weights": _weights(run), "first_search": has_first_search(run), "goal": goal_of(run)}
     if not run_policy:
         cause = "would have to execute its policy.py to play a game again; read that, and allow it with --run-policy"
         raise InputError(cause, run.path)
@@ -115,10 +115,10 @@ def _player(run: Run, run_policy: bool) -> dict[str, Any]:
 
 
 def _weights(run: Run) -> "Weights":
-    from pipeline.dive.players.weights import SHIPPED, Weights
+    from pipeline.dive.players.weights import FIRST, HUNTER, SHIPPED, Weights
     from pipeline.dive.runs.job import OWN_WEIGHTS
 
-    files = (run.path / OWN_WEIGHTS, str(run.settings.get("weights_file", SHIPPED)), SHIPPED)
+    files = (run.path / OWN_WEIGHTS, str(run.settings.get("weights_file", SHIPPED)), SHIPPED, HUNTER, FIRST)
     for weights in (Weights.load(file) for file in files if os.path.isfile(file)):
         if weights.sha256 == run.identity.get("weights"):
             return weights

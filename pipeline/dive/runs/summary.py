@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from pipeline.batch import Run
-from pipeline.dive.runs.naming import policy_label, until_of
+from pipeline.dive import signatures
+from pipeline.dive.runs.naming import goal_of, has_first_search, policy_label, until_of
 from pipeline.dive.runs.totals import THRESHOLDS, Totals
 from pipeline.report.spelling import counted, digits, percent
 from pipeline.statistics.difference import mapped
@@ -17,12 +18,16 @@ _AVERAGES = {"mean": "Mean", "median": "Median", "geometric_mean": "Geometric me
 
 
 def summarise(run: Run) -> dict[str, Any]:
-    totals = Totals(run)
+    totals, goal = Totals(run), goal_of(run)
     games, highest, sums, seconds = totals.scores.count, totals.highest, totals.sums, totals.sums["cpu_s"]
     reached = list(zip(map(str, THRESHOLDS), totals.reached.tolist(), totals.cpu_s_of_reached.tolist(), strict=True))
+    if goal and goal not in THRESHOLDS:
+        reached = sorted([*reached, (str(goal), *_reaching(run, goal))], key=lambda each: int(each[0]))
     return {
         "policy": policy_label(run),
+        "player": signatures.FIRST if has_first_search(run) else policy_label(run),
         **{name: run.identity.get(name) for name in ("rules", "schedule", "schedule_by", "reset", "start")},
+        "goal": goal,
         "until": until_of(run),
         "games": games,
         "mean": totals.scores.estimate(lambda mean: max(mean, 0.0)),
@@ -42,18 +47,28 @@ def summarise(run: Run) -> dict[str, Any]:
     }
 
 
+def _reaching(run: Run, score: int) -> tuple[int, float]:
+    """How many games reached a score, and their CPU-seconds."""
+    costs = [rows["cpu_s"].to_numpy()[rows["score"].to_numpy() >= score] for rows in run.batches(["score", "cpu_s"])]
+    return sum(map(len, costs)), float(sum(each.sum() for each in costs))
+
+
 def _hourly(per_second: Estimate) -> dict[str, Any]:
     return mapped(per_second, lambda value: 3600 * value)
 
 
 def describe(summary: dict[str, Any]) -> str:
     """How the run's games are played."""
-    by = " by the expected score" * (summary.get("schedule_by") == "value")
-    start, until = summary.get("start"), summary.get("until")
+    start, until, goal = summary.get("start"), summary.get("until"), summary.get("goal")
+    schedule, by_value = summary["schedule"], summary.get("schedule_by") == "value"
+    if goal and by_value:  # such a hunt chooses its own depths
+        search = schedule != "0" and f"depth {schedule} or more"
+    else:
+        search = schedule and f"schedule {schedule}{' by the expected score' * by_value}"
     parts = (
-        f"{summary['policy']} policy, {summary['rules']} rules",
-        summary["schedule"] and f"schedule {summary['schedule']}{by}",
-        summary["reset"] and "with resets",
+        f"{summary.get('player', summary['policy'])} policy, {summary['rules']} rules",
+        search,
+        f"hunting for {goal:,}" if goal else summary["reset"] and "with resets",
         start and f"from a position of {start['score']:,} points",
         until and f"until a game of {until:,}",
     )
@@ -78,8 +93,9 @@ def show(summary: dict[str, Any]) -> None:
     if summary["cpu_s"]:
         rates = f"{digits(summary['games_per_cpu_s'])} games, {summary['moves_per_cpu_s']:,.0f} moves"
         lines.append(("Per CPU-second", rates))
+    width = max(19, *(len(label) + 2 for label, _ in lines))
     for label, text in lines:
-        results.print(printable(f"  {label:<19}{text}"))
+        results.print(printable(f"  {label:<{width}}{text}"))
     if games > 1:
         results.print("Brackets hold 95% intervals. Scores have a heavy tail, so trust the mean least.")
     results.print(printable(f"Replay the best: {summary['replay_command']}"))

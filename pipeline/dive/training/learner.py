@@ -10,14 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 from joblib import Parallel, delayed
 
-from kernels.dive import network, selfplay
+from kernels.dive import network, refining, selfplay
 from kernels.dive.features import COUNT_ROWS, ROWS
 from kernels.dive.rules import MAX_SEEDS, MAX_VALUE, SEED_COUNT, SEEDS, SIZE
+from pipeline.dive.players.learned import evaluator_arrays
 from pipeline.dive.players.player import search_arrays
 from pipeline.dive.players.weights import Weights, aligned
 
 # For each stream: under a second, so that the copies stay close and Ctrl-C is prompt.
-ROUND_MOVES, SEARCHED_ROUND_MOVES = 200_000, 5000
+ROUND_MOVES, SEARCHED_ROUND_MOVES, REFINING_ROUND_MOVES = 200_000, 5000, 20_000
 _WARMING_ROUNDS = 6
 
 # A table row that is used less than this often, per move, learns faster, between these bounds.
@@ -66,12 +67,12 @@ class Learner:
             learner.learn(parallel, rule_set, ROUND_MOVES, 0.0)
         return learner
 
-    def learn(self, parallel: Parallel, rule_set: int, moves: int, rate: float) -> float:
+    def learn(self, parallel: Parallel, rule_set: int, moves: int, rate: float, hunting: bool = False) -> float:
         """Play `moves` greedy moves in each stream. Gives the root mean square of the errors that were learned from."""
 
         def play(index: int, *learning: np.ndarray) -> float:
             own = (self.uses[index], self.pools[index], self.entered[index], self.random[index])
-            return selfplay.self_play(*learning, *own, rule_set, moves, rate)
+            return selfplay.self_play(*learning, *own, rule_set, moves, rate, hunting)
 
         return self._round(parallel, play, moves)
 
@@ -84,6 +85,23 @@ class Learner:
             return selfplay.searched_play(*learning, *search_arrays(weights), *own, rule_set, moves, rate)
 
         return self._round(parallel, play, moves)
+
+    def refine(self, parallel: Parallel, rule_set: int, moves: int, rate: float) -> float:
+        """The same, but the round's moves are all played first, and then taught in a random order."""
+        weights = Weights.rounded(self.table, self.head, {})
+
+        def play(index: int, *learning: np.ndarray) -> float:
+            own = (self.pools[index], self.entered[index], self.random[index])
+            lessons = np.zeros((moves, SIZE), np.int64), np.empty((moves, 4))
+            refining.collect(*evaluator_arrays(weights), *own, rule_set, *lessons)
+            order = np.random.PCG64(int(self.random[index, 0])).random_raw(moves).argsort(kind="stable")
+            return refining.teach(*learning, *lessons, order, rule_set, rate)
+
+        return self._round(parallel, play, moves)
+
+    def hunt(self, parallel: Parallel, rule_set: int, moves: int, rate: float) -> float:
+        """Like `learn`, but the values favour long shots, and charge for time."""
+        return self.learn(parallel, rule_set, moves, rate, hunting=True)
 
     def _round(self, parallel: Parallel, play: Callable[..., float], moves: int) -> float:
         uses = self.uses.sum(axis=0)

@@ -18,7 +18,7 @@ from pipeline.dive.board.rules import RULE_SETS, rule_set_named
 from pipeline.dive.players.player import Player
 from pipeline.dive.players.settings import DiveSettings
 from pipeline.dive.players.weights import Weights
-from pipeline.dive.training.learner import ROUND_MOVES, SEARCHED_ROUND_MOVES, Learner
+from pipeline.dive.training.learner import REFINING_ROUND_MOVES, ROUND_MOVES, SEARCHED_ROUND_MOVES, Learner
 from pipeline.errors import HexdiveError, InputError
 from pipeline.files import save
 from pipeline.statistics.estimates import Moments, log_scores
@@ -41,6 +41,8 @@ class Plan:
     seed: int = 1
     rules: str = "web"
     searched_moves: int = 0
+    first: str | None = None  # the SHA-256 of the weights to refine, or to make a hunter of
+    hunter: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rules", rule_set_named(self.rules))
@@ -50,14 +52,23 @@ class Plan:
             raise InputError(f"--moves must be from {self.streams} to 10^13, not {self.moves}")
         if not 0 <= self.searched_moves <= 10**12:
             raise InputError(f"--searched-moves must be from 0 to 10^12, not {self.searched_moves}")
+        if self.hunter and not self.first:
+            raise InputError("--hunter retrains a network, so it needs --from, as in --from learned")
+        if self.first and self.searched_moves:
+            raise InputError("--from has one stage, which --moves sizes, so it takes no --searched-moves")
         if not 0 <= self.seed < 2**53:
             raise InputError(f"--seed must be from 0 to 2^53 - 1, not {self.seed}")
 
     @property
-    def stages(self) -> tuple["Stage", "Stage"]:
+    def stages(self) -> tuple["Stage", ...]:
+        moves, searched_moves = self.moves // self.streams, self.searched_moves // self.streams
+        if self.hunter:
+            return (Stage(Learner.hunt, moves, ROUND_MOVES, 0.002, 0.0, 5),)
+        if self.first:
+            return (Stage(Learner.refine, moves, REFINING_ROUND_MOVES, 0.0015, 0.0, 10),)
         return (
-            Stage(False, self.moves // self.streams, ROUND_MOVES, 0.008, 0.0001, 40),  # twice that rate can diverge
-            Stage(True, self.searched_moves // self.streams, SEARCHED_ROUND_MOVES, 0.003, 0.0, 10),
+            Stage(Learner.learn, moves, ROUND_MOVES, 0.008, 0.0001, 40),  # twice that rate can diverge
+            Stage(Learner.learn_from_search, searched_moves, SEARCHED_ROUND_MOVES, 0.003, 0.0, 10),
         )
 
     @property
@@ -69,7 +80,7 @@ class Plan:
 class Stage:
     """Rounds of one kind of play, at a falling rate. Moves are counted for one stream."""
 
-    searched: bool
+    teach: Callable[[Learner, Parallel, int, int, float], float]
     moves: int
     longest_round: int
     first_rate: float
@@ -87,8 +98,13 @@ class Stage:
         return (index + 1) * self.checkpoints // self.rounds > index * self.checkpoints // self.rounds
 
 
-def train(plan: Plan, folder: Path, jobs: int, report: Callable[[int, np.ndarray], None]) -> Path:
-    """Train into `folder`, carrying on from its checkpoint. `report` gets the moves done and the curve, each round."""
+def train(
+    plan: Plan, folder: Path, jobs: int, report: Callable[[int, np.ndarray], None], first: Weights | None = None
+) -> Path:
+    """Train into `folder`, carrying on from its checkpoint. `report` gets the moves done and the curve, each round.
+
+    `first` are the weights of `plan.first`.
+    """
     learner, done, curve = _restore(plan, folder / CHECKPOINT)
     _save(plan, folder, learner, done, curve)
     rule_set = RULE_SETS.index(plan.rules)
@@ -97,11 +113,11 @@ def train(plan: Plan, folder: Path, jobs: int, report: Callable[[int, np.ndarray
     with Parallel(n_jobs=min(jobs, plan.streams), backend="threading") as parallel:
         started = time.process_time() - seconds
         for number, (stage, index) in itertools.islice(enumerate(rounds, 1), done, None):
-            if stage.searched and index == 0:
-                weights = Weights.rounded(learner.table, learner.head, {})
+            if stage.teach is not Learner.learn and index == 0:
+                weights = first or Weights.rounded(learner.table, learner.head, {})
                 learner = Learner.carrying_on(weights, plan.seed, plan.streams, parallel, rule_set)
-            learn, moves = learner.learn_from_search if stage.searched else learner.learn, stage.moves // stage.rounds
-            error = learn(parallel, rule_set, moves, stage.rate(index))
+            moves, rate = stage.moves // stage.rounds, stage.rate(index)
+            error = stage.teach(learner, parallel, rule_set, moves, rate)
             if not math.isfinite(error):
                 raise HexdiveError("training diverged; start again in another folder, with another --seed")
             played += moves * plan.streams
@@ -144,7 +160,7 @@ def _restore(plan: Plan, path: Path) -> tuple[Learner, int, np.ndarray]:
         return learner, 0, np.empty((0, len(_CURVE_COLUMNS)))
     try:
         with np.load(path, allow_pickle=False) as stored:
-            about = json.loads(str(stored["about"]))
+            about = {"first": None, "hunter": False, **json.loads(str(stored["about"]))}  # release 0.1 had neither
             for name, value in {"format": FORMAT, **dataclasses.asdict(plan)}.items():
                 if about[name] != value:
                     raise InputError(f"was made with {name} {about[name]}, not {value}; choose another --out", path)

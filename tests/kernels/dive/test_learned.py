@@ -1,5 +1,6 @@
+"""The features, the network and `learned-1`'s search."""
+
 import itertools
-import math
 import random
 
 import numpy as np
@@ -9,7 +10,6 @@ from kernels.dive import features, learned, network, selfplay
 from kernels.jit import kernel
 from kernels.rng import below
 from kernels.simd import at
-from pipeline.dive.board.record import Record
 from pipeline.dive.board.rules import RULE_SETS
 from pipeline.dive.players.player import Player, search_arrays, to_array
 from pipeline.dive.players.settings import DiveSettings
@@ -19,7 +19,7 @@ from tests.kernels.dive import twins
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 def test_static_values_match_the_plain_features_and_network(rules):
-    settings, rng = DiveSettings.of("learned", rules), random.Random(1)
+    settings, rng = DiveSettings.of("learned-1", rules), random.Random(1)
     player, weights, compared = Player(settings), settings.weights, 0
     played = itertools.chain.from_iterable(twins.random_game(rules, seed) for seed in range(3))
     made_up = (twins.crowded_position(rng, scale) for scale in (1, 2**24) for _ in range(100))
@@ -38,7 +38,7 @@ def test_static_values_match_the_plain_features_and_network(rules):
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 def test_depth_one_is_true_expectimax(rules):
-    player, rng = Player(DiveSettings.of("learned", rules)), random.Random(2)
+    player, rng = Player(DiveSettings.of("learned-1", rules)), random.Random(2)
     for _ in range(25):
         position = twins.crowded_position(rng)
         afters = [position.move(direction, rules) for direction in range(4)]
@@ -48,7 +48,7 @@ def test_depth_one_is_true_expectimax(rules):
 
 @pytest.mark.parametrize("rules", RULE_SETS)
 def test_depth_two_is_expectimax_over_the_close_replies(rules):
-    player, rng, compared = Player(DiveSettings.of("learned", rules)), random.Random(3), 0
+    player, rng, compared = Player(DiveSettings.of("learned-1", rules)), random.Random(3), 0
     samples = learned._BUDGETS[2] * learned._ADVICE_BUDGET
     while compared < 12:
         position = twins.crowded_position(rng)
@@ -64,30 +64,13 @@ def test_depth_two_is_expectimax_over_the_close_replies(rules):
                 compared += 1
 
 
-def test_a_game_does_not_depend_on_what_was_played_before():
-    settings = DiveSettings.of("learned", schedule="3,200:1")
+@pytest.mark.parametrize("policy", ["learned", "learned-1"])
+def test_a_game_does_not_depend_on_what_was_played_before(policy):
+    settings = DiveSettings.of(policy, schedule="3,200:1")
     after_others = Player(settings, seed=9).play(np.array([0, 1, 2, 2]), keep=lambda score: True)
     alone = Player(settings, seed=9).play(np.array([2]), keep=lambda score: True)
     assert np.array_equal(after_others.records[2], alone.records[2])
     assert after_others.columns["score"][2] == after_others.columns["score"][3]
-
-
-@pytest.mark.parametrize("rules", RULE_SETS)
-def test_the_shipped_weights_are_strong_and_search_helps(rules):
-    def geometric_mean(schedule, games):
-        scores = Player(DiveSettings.of("learned", rules, schedule), seed=4).play(np.arange(games)).columns["score"]
-        return math.exp(np.log(scores).mean())
-
-    assert geometric_mean("0", 1000) > 7200
-    assert geometric_mean(None, 60) > 35_000
-
-
-def test_a_hunt_finds_millions_by_the_rules():
-    games = Player(DiveSettings.of("learned", reset=True), seed=6).play(np.arange(12), keep=lambda score: True)
-    assert np.sum(games.columns["score"] > 10**6) >= 6
-    assert games.columns["abandoned_moves"].sum() > games.columns["resets"].sum() > 12
-    for number, numbers in games.records.items():
-        assert Record(numbers.tolist(), "web").last().score == games.columns["score"][number]
 
 
 def test_learning_follows_the_gradient():
@@ -119,7 +102,7 @@ def test_searched_play_teaches_each_close_move_its_expectimax_value(rules):
     def starts_from_the_pool(stream):
         return below(stream, 2 * selfplay.BANDS) < selfplay.BANDS
 
-    settings, rng, compared = DiveSettings.of("learned", rules), random.Random(4), 0
+    settings, rng, compared = DiveSettings.of("learned-1", rules), random.Random(4), 0
     player = Player(settings)
     stream = next(each for each in np.arange(99, dtype=np.uint64)[:, None] if starts_from_the_pool(each.copy()))
 

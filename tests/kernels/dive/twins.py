@@ -8,6 +8,7 @@ import random
 import numpy as np
 
 from kernels.dive import network
+from kernels.dive.rules import LINES
 from pipeline.dive.board.rules import Position
 
 
@@ -52,7 +53,13 @@ def classic_value(after, depth, rules, weights=(8, 1.5, 1, 70, 3100)):
     return max(sums) / (4 * len(spawned))
 
 
-def expectimax(after, depth, rules, static_values, margin=math.inf):
+def turned_move(position, direction, rules):
+    """The afterstate, turned so that the move was to the left. The network values its mirror image a little apart."""
+    after = position.move(direction, rules)
+    return after and Position(tuple(after.board[cell] for cell in LINES[direction].flat), after.seeds, after.score)
+
+
+def expectimax(after, depth, rules, static_values, margin=math.inf, move=Position.move):
     """`static_values(position)` gives the network's value of each move. Those over `margin` behind are not searched."""
     total = 0
     for number in range(after.spawns):
@@ -60,8 +67,10 @@ def expectimax(after, depth, rules, static_values, margin=math.inf):
         values = static_values(position)
         if depth > 1:
             bar = max((value for value in values if value is not None), default=0) - margin
-            close = [direction for direction, value in enumerate(values) if value is not None and value >= bar]
-            values = [expectimax(position.move(each, rules), depth - 1, rules, static_values, margin) for each in close]
+            close = [
+                move(position, way, rules) for way, value in enumerate(values) if value is not None and value >= bar
+            ]
+            values = [expectimax(each, depth - 1, rules, static_values, margin, move) for each in close]
         total += max((value for value in values if value is not None), default=math.log(position.score + 300))
     return total / after.spawns
 

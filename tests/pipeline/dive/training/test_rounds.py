@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from kernels.dive.rules import SEED_COUNT
-from pipeline.dive.players.weights import Weights
+from pipeline.dive.players.weights import FIRST, Weights
 from pipeline.dive.training import rounds as training
 from pipeline.errors import InputError
 
@@ -41,3 +41,21 @@ def test_training_learns_and_gives_the_same_weights_after_an_interruption(cli, t
     checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
     with pytest.raises(InputError, match="is damaged"):
         training.train(plan, tmp_path / "broken", 1, interrupt)
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize(("hunter", "moves"), [(False, 80_000), (True, 800_000)])
+def test_retraining_gives_the_same_weights_after_an_interruption(cli, tmp_path, hunter, moves):
+    flags = ("--from", "learned-1", "--moves", moves, "--streams", 2, "--out", "whole", *["--hunter"] * hunter)
+    cli("hexdive", "train", "dive", *flags)
+    first, whole = Weights.load(FIRST), Weights.load(tmp_path / "whole" / "learned.weights")
+    assert whole.origin["first"] == first.sha256 != whole.sha256
+    assert pd.read_csv(tmp_path / "whole" / "curve.csv")["low"].min() > 5000  # it has not begun afresh
+
+    def interrupt(played, curve):
+        raise KeyboardInterrupt
+
+    plan = training.Plan(moves, streams=2, first=first.sha256, hunter=hunter)
+    with pytest.raises(KeyboardInterrupt):
+        training.train(plan, tmp_path / "broken", 1, interrupt, first)
+    assert Weights.load(training.train(plan, tmp_path / "broken", 1, lambda *_: None, first)).sha256 == whole.sha256

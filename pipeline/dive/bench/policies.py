@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.dive.bench import ROUNDS, Ours, Timing, race
+from pipeline.dive.bench.racers import ROUNDS, Bench, Ours, Scorer, Timing, race
 from pipeline.dive.players.player import Player
 from pipeline.dive.players.settings import DiveSettings
 from pipeline.dive.runs.request import DiveRequest
@@ -22,7 +22,7 @@ _ENVS = 1024
 _DEEP_GAMES = 3  # a game at depth 2 takes seconds
 
 
-def policies(peer: Path | None, seconds: float) -> Iterator[str]:
+def policies(bench: Bench) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         evaluate = _written(folder, "evaluate.py", _EVALUATE)
         settings = {
@@ -32,13 +32,17 @@ def policies(peer: Path | None, seconds: float) -> Iterator[str]:
             "random": DiveSettings.of("random"),
             "classic,empty=100": DiveSettings.of("classic,empty=100"),
         }
-        ours = race(settings, None, seconds)
+        ours: dict[str, Scorer] = {name: Ours(each) for name, each in settings.items()}
+        with bench.released(policy="classic") as release:
+            ours |= {"the release's classic": release} if release else {}
+            race(dict.fromkeys(ours.values(), bench.seconds))
+        yardstick = "the release's classic" if release else "classic"
         ours["evaluate, depth 2"] = deep = Ours(DiveSettings.of(evaluate, depth=2))
         for _ in range(_DEEP_GAMES):
-            deep.round(seconds / ROUNDS)
+            deep.round(bench.seconds / ROUNDS)
         yield "policies, in moves a CPU-second:"
         for name, each in ours.items():
-            ratio = "" if name == "classic" else f", {each.moves.times_faster(ours['classic'].moves)} times classic's"
+            ratio = "" if name == yardstick else f", {each.moves.times_faster(ours[yardstick].moves)} times {yardstick}"
             yield f"  {name}: {1 / each.moves.per_game:,.0f}{ratio}"
         unseen = _written(folder, "unseen.py", f"{_EVALUATE}# {uuid.uuid4()}\n")
         for doing, policy in (("compiling evaluate", unseen), ("changing its parameter", f"{unseen},empty=1")):
@@ -47,7 +51,7 @@ def policies(peer: Path | None, seconds: float) -> Iterator[str]:
             yield f"  {doing}: {time.process_time() - started:.3f} CPU-s"
 
 
-def trials(peer: Path | None, seconds: float) -> Iterator[str]:
+def trials(bench: Bench) -> Iterator[str]:
     """What `hexdive.run_dive` spends on anything but play, as when an optimiser calls it."""
     spent = []
     with tempfile.TemporaryDirectory() as folder:
@@ -64,7 +68,7 @@ def trials(peer: Path | None, seconds: float) -> Iterator[str]:
     yield f"  play takes {play:.3f} CPU-s, and all else {wall:.3f} s by the clock, or {cpu:.3f} CPU-s"
 
 
-def environments(peer: Path | None, seconds: float) -> Iterator[str]:
+def environments(bench: Bench) -> Iterator[str]:
     if importlib.util.find_spec("gymnasium") is None:
         yield "gymnasium: not installed"
         return
@@ -74,10 +78,10 @@ def environments(peer: Path | None, seconds: float) -> Iterator[str]:
     classic, steps = Ours(DiveSettings.of("classic")), Timing()
     masks = envs.reset(seed=1)[1]["action_mask"]
     for _ in range(ROUNDS):
-        classic.round(seconds / ROUNDS)
+        classic.round(bench.seconds / ROUNDS)
         steps.games.append(0)
         steps.seconds.append(0)
-        while steps.seconds[-1] < seconds / ROUNDS:
+        while steps.seconds[-1] < bench.seconds / ROUNDS:
             actions = (masks * (1 + generator.random(masks.shape))).argmax(axis=1)  # legal, since those cost most
             started = time.process_time()
             masks = envs.step(actions)[4]["action_mask"]

@@ -1,0 +1,106 @@
+"""Refining a trained network on searched play: games give *lessons*, which are then taught in any order.
+
+A lesson is a position, and in `targets` the searched value of each close move from it, or `ILLEGAL`.
+"""
+
+import numpy as np
+
+from kernels.dive import rules
+from kernels.dive.expansion import ILLEGAL, MEAN, NODE_END, WORTHS_END, begin, expand
+from kernels.dive.features import MAX_ROWS, describe
+from kernels.dive.game import best_move
+from kernels.dive.lookahead import static_values
+from kernels.dive.network import TRACE_SIZE, forward, learn
+from kernels.dive.rules import SIZE
+from kernels.dive.selfplay import advance, first_position
+from kernels.jit import kernel
+from kernels.simd import at, local
+
+MARGIN, SPAWNS = 0.08, 20  # the moves this close to the best are searched, on this many spawns
+FORESIGHT = 0.8
+CONTRAST = 8  # only the gaps between a position's moves decide play, so errors in those count this many times
+_ROWS, _TRACES, _AFTERS = 4 * MAX_ROWS, 4 * TRACE_SIZE, 4 * SIZE
+
+
+@kernel
+def collect(
+    table: np.ndarray,
+    head: np.ndarray,
+    second_layer: np.ndarray,
+    entries: np.ndarray,
+    keys: np.ndarray,
+    pool: np.ndarray,
+    entered: np.ndarray,
+    stream: np.ndarray,
+    rule_set: int,
+    positions: np.ndarray,
+    targets: np.ndarray,
+) -> None:
+    """Play a lesson for each row of `positions`.
+
+    A target also gains what the later searches of its game added to the network's best values, less by `FORESIGHT` at
+    each move. That is TD(lambda) without the luck of the spawns.
+    """
+    evaluator = (at(table, 0), at(head, 0), at(second_layer, 0), at(entries, 0), at(keys, 0))
+    position, afters = local(np.int64, SIZE), local(np.int64, _AFTERS)
+    node, worths = local(np.int64, NODE_END), local(np.float64, WORTHS_END)
+    gains = np.zeros(len(positions))  # NaN where a game ended
+    first_position(position, pool, entered, stream)
+    for turn in range(len(positions)):
+        rules.copy(position, at(positions, turn * SIZE))
+        values = at(targets, 4 * turn)
+        best = static_values(evaluator, position, rule_set, values)
+        for direction in range(4):
+            if values[direction] == ILLEGAL or values[direction] < best - MARGIN:
+                values[direction] = ILLEGAL
+                continue
+            begin(position, direction, rule_set, node)
+            expand(evaluator, (rule_set, 0.0, 0.0, np.inf), node, worths, np.int64(SPAWNS), turn)
+            values[direction] = worths[MEAN]
+        direction = best_move(values)
+        if direction >= 0:
+            rules.copy(position, at(afters, direction * SIZE))
+            rules.move(at(afters, direction * SIZE), direction, rule_set)
+        goes_on = advance(position, afters, direction, pool, entered, stream)
+        gains[turn] = values[direction] - best if goes_on else np.nan
+    later = 0.0
+    for turn in range(len(positions) - 1, -1, -1):
+        for direction in range(4):
+            if targets[turn, direction] != ILLEGAL and not np.isnan(gains[turn]):
+                targets[turn, direction] += later
+        later = 0.0 if np.isnan(gains[turn]) else FORESIGHT * (gains[turn] + later)
+
+
+@kernel
+def teach(
+    table: np.ndarray,
+    head: np.ndarray,
+    pace: np.ndarray,
+    positions: np.ndarray,
+    targets: np.ndarray,
+    order: np.ndarray,
+    rule_set: int,
+    rate: float,
+) -> float:
+    """Teach the lessons in this order. Gives the sum, over them, of their mean squared errors."""
+    weights, others, paces = at(table, 0), at(head, 0), at(pace, 0)
+    after, rows, traces = local(np.int64, SIZE), local(np.int32, _ROWS), local(np.float32, _TRACES)
+    counts, errors = local(np.int64, 4), local(np.float64, 4)
+    squared_errors = 0.0
+    for lesson in order:
+        taught, summed = 0, 0.0
+        for direction in range(4):
+            if targets[lesson, direction] != ILLEGAL:
+                rules.copy(at(positions, lesson * SIZE), after)
+                rules.move(after, direction, rule_set)
+                seen, trace = at(rows, taught * MAX_ROWS), at(traces, taught * TRACE_SIZE)
+                counts[taught], log_worth = describe(after, direction, seen, trace)
+                estimate = log_worth + forward(weights, others, seen, counts[taught], trace)
+                errors[taught] = targets[lesson, direction] - estimate
+                taught, summed = taught + 1, summed + errors[taught]
+        for move in range(taught):
+            shared = summed / taught
+            step = np.float32(rate * (shared + CONTRAST * (errors[move] - shared)))
+            learn(weights, others, at(rows, move * MAX_ROWS), counts[move], at(traces, move * TRACE_SIZE), step, paces)
+            squared_errors += errors[move] ** 2 / taught
+    return squared_errors
