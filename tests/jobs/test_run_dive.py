@@ -127,7 +127,7 @@ def test_the_example_game_is_legal(cli):
 
 def test_a_hunt_is_judged_by_its_goal(cli, tmp_path):
     shown = cli("run-dive", "--goal", "3e5", "-n", 20, "-s", 1, "-j", 1, "--out", "a").stdout
-    assert "hunting for 300,000" in shown
+    assert "hunting for 300,000" in shown and "100,000 or more" not in shown
     assert re.search(r"300,000 or more +100% .* a CPU-hour", shown)
     summary, seconds = (
         json.loads((tmp_path / "a/summary.json").read_text()),

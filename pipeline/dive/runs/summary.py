@@ -83,6 +83,8 @@ def show(summary: dict[str, Any]) -> None:
     lines = [(label, with_interval(summary[name], "{:,.0f}".format)) for name, label in _AVERAGES.items()]
     lines.append(("Highest", f"{summary['highest']['score']:,}  (game {summary['highest']['game']})"))
     for bar, reached in summary["shares"].items():
+        if int(bar) < (summary.get("goal") or 0):  # the hunt has abandoned many attempts that got this far
+            continue
         hourly = summary["per_cpu_hour"][bar]
         pace = "" if hourly["value"] is None else f"{with_interval(hourly, digits)} a CPU-hour"
         lines.append((f"{int(bar):,} or more", f"{with_interval(reached, percent):<32}  {pace}".rstrip()))
