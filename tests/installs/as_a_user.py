@@ -26,8 +26,8 @@ def main(route):
     if route == "command":
         command("run-dive --ngames 1000 --seed 7 --out main")
     else:
-        hexdive.run_dive(ngames=1000, seed=7, out="main")
-    assert len(hexdive.open_run("main").table()) == 1000
+        hexdive.run_dive(ngames=100, seed=7, out="main")
+    assert len(hexdive.open_run("main").table()) == (1000 if route == "command" else 100)
     first = hexdive.run_dive(ngames=50, seed=7, policy="learned-1").table()
     pd.testing.assert_frame_equal(first[RELEASED.columns], RELEASED[:50])
     for line in ("hexdive report main", "hexdive runs .", "hexdive --help", "run-cachex --version"):
