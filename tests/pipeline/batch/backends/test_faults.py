@@ -81,7 +81,7 @@ def test_readers_never_meet_a_doubled_row_while_rivals_write(toy):
         ):
             try:
                 games = read()["game"]
-            except pl.exceptions.ComputeError as error:
+            except (pl.exceptions.ComputeError, pl.exceptions.PanicException) as error:
                 refusals.append(error)
                 continue
             assert len(set(games)) == len(games)

@@ -1,11 +1,14 @@
 import shutil
 
+import pytest
+
 from pipeline.batch import Options, Run
 from pipeline.cachex.board.rules import Game
 from pipeline.cachex.engine import weights
 from pipeline.cachex.training import rounds as training
 
 
+@pytest.mark.extended
 def test_training_learns_and_is_the_same_with_any_workers_or_interruption(cli, tmp_path):
     first, last = training.learn(tmp_path / "run", 2, 24, 7, Options(jobs=1, progress=False))
     assert last.errors.prior > 1.5 * first.errors.prior

@@ -132,6 +132,7 @@ def test_blues_moves_intrusions_and_shrinking_agree_with_brute_force():
     assert shrunk > 100
 
 
+@pytest.mark.extended
 def test_a_19_by_19_board():
     chain = {(r, 13 - r // 2): "O" for r in range(1, 18, 2)}
     cells = {(r, c): "." for r in range(19) for c in range(19)} | chain

@@ -12,12 +12,13 @@ import hexdive
 from pipeline.batch import Run
 from pipeline.hex.automatic import inquiry
 from pipeline.hex.automatic.prove import ProveSettings, prove
+from pipeline.hex.automatic.splitting import Part
 from pipeline.hex.runs import rounds
 from pipeline.hex.runs.inputs import read_inputs
 from pipeline.hex.runs.job import SolveJob
 from tests.one_node_slurm import slurm  # noqa: F401
 
-HARD = "#7,a2"
+HARD = "#7,a4"
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def played(monkeypatch, tmp_path):
 
 def solve_in_rounds(played, **flags):
     run = hexdive.solve(HARD, memory=64, out="run", **flags)
-    assert run.table().winner.tolist() == ["white"] and run.check() == []
+    assert run.table().winner.tolist() == ["black"] and run.check() == []
     assert "solved" in {row["outcome"] for row in played}
     assert not list(Path("run/work").glob("*/**/*.lemmas")) and not Path("run/work/rounds").exists()
     assert [path.name for path in Path("run/proofs").iterdir()] == ["00001.proof"]
@@ -71,7 +72,8 @@ def test_a_worker_that_cannot_see_the_run_sends_its_lemmas_back(played, tmp_path
     run, job = tmp_path / "run", SolveJob(read_inputs([HARD]), ProveSettings(memory_mb=64, all_moves=False))
     run.mkdir()
     job.opened(run)
-    parts = [(0, part) for part in rounds._plan(job, 0, 8)]
+    # Every part of a plan can turn out to be needless, but the whole question cannot.
+    parts = [(0, part) for part in (*rounds._plan(job, 0, 8), Part(inquiry.Question("blue")))]
     far_away = pickle.loads(pickle.dumps(rounds._Round(job, parts, 60)))
     run.rename("hidden")
     files = {name: data for rows in far_away.play(np.arange(len(parts))) for name, data in rows.files.items()}
@@ -82,7 +84,7 @@ def test_a_worker_that_cannot_see_the_run_sends_its_lemmas_back(played, tmp_path
         (run / rounds.ROUNDS / "a" / name).write_bytes(data)
     rounds._gather(run)
     kept = job.kept(0)
-    assert prove(job.items[0].diagram, job.asked, kept).verdict == "invalid"
+    assert prove(job.items[0].diagram, job.asked, kept).verdict == "valid"
     assert {Path(name).stem for name in files} <= kept.bundles.keys()  # it would have thrown damaged ones away
 
 
