@@ -1,5 +1,6 @@
 """Unpacking a team's archive. Only plain files and folders are made, so nothing can land outside the target."""
 
+import errno
 import gzip
 import re
 import shutil
@@ -24,7 +25,7 @@ SUFFIX = re.compile(r"\.(zip|tar\.gz|tgz|tar)$", re.IGNORECASE)
 CLUTTER = {".git", ".hg", ".svn", "__MACOSX", "__pycache__", "node_modules", "site-packages", ".venv"}
 
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, LZMAError, EOFError, ValueError)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, LZMAError, EOFError, ValueError, OverflowError, OSError)
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,9 @@ def unpack(archive: Path, target: Path) -> None:
         except InputError:
             raise
         except (*_DAMAGE, NotImplementedError, RecursionError) as error:
+            # A bad offset gives EINVAL, and bad gzip or bzip2 data no number. Any other is the disk's fault.
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+                raise
             raise InputError(f"cannot be read as a .zip or .tar.gz ({error}); ask for it again") from None
 
 

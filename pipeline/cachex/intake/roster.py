@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def read_roster(file: Path) -> list[Spec]:
         raise InputError("is a workbook; save its sheet as CSV", file)
     (header_line, header), *rows = _table(read_text(file, MAX_FILE), file)
     keys = [cell.lower() if cell.lower() in (*RESERVED, "path") else cell for cell in header]
-    if doubled := [key for key in keys if key and keys.count(key) > 1]:
+    if doubled := [key for key, count in Counter(keys).items() if key and count > 1]:
         raise InputError(f"has two columns named {doubled[0]}", file, header_line)
     specs: dict[str, Spec] = {}
     for line, cells in rows:

@@ -172,3 +172,16 @@ def test_data_with_a_computed_name_is_content_and_the_report_is_not():
         found("a.zip", files | change).content for change in ({}, {"report.pdf": ""}, {"books/8.json": ""})
     )
     assert [content == first for content in later] == [True, False]
+
+
+def test_an_archive_with_an_impossible_offset_or_size_is_one_message():
+    with zipfile.ZipFile("team.zip", "w") as archive:
+        archive.writestr("agent.py", "class Player: ...")
+    whole = Path("team.zip").read_bytes()
+    Path("team.zip").write_bytes(whole[:-6] + (1 << 20).to_bytes(4, "little") + whole[-2:])  # the directory's offset
+    header = tarfile.TarInfo("names")
+    header.type, header.size = tarfile.XHDTYPE, 1 << 80
+    Path("team.tar").write_bytes(header.tobuf(tarfile.GNU_FORMAT) + bytes(2048))
+    for name in ("team.zip", "team.tar"):
+        with pytest.raises(InputError, match="cannot be read as"):
+            archives.unpack(Path(name), Path("unpacked"))
