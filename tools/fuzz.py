@@ -20,9 +20,9 @@ from typing import Annotated
 
 import typer
 
+from pipeline import terminal
 from pipeline.batch.backends.workers import WorkerDied, Workers
 from pipeline.errors import HexdiveError
-from pipeline.terminal import messages
 from tools.fuzz_targets import TARGETS
 
 HANG_SECONDS = 60
@@ -79,7 +79,7 @@ def mutate(data: bytes, other: bytes, luck: random.Random) -> bytes:
 def fuzz(name: str, seconds: float, seed: int, folder: Path) -> tuple[Counter[str], dict[str, bytes]]:
     """Counts of what became of the inputs, and an input for each finding. Inputs with a new outcome are bred from."""
     target, luck, path = TARGETS[name](folder), random.Random(seed), folder / "input"
-    messages.quiet = True  # a warning is no finding
+    terminal.messages.quiet = True  # a warning is no finding
     for sample in target.samples:  # which also compiles
         path.write_bytes(sample)
         target.use(path)

@@ -243,6 +243,7 @@ def hex_games(_: Path) -> Target:
         "(;FF[4]EV[hex]PB[First]PW[Second]SZ[3];W[ab];B[swap];W[bb];B[resign])",
         "https://hexworld.org/board/#4x3c1,a2:sb2,c1",
         "https://trmph.com/hex/board#3,a2b2",
+        "(;GM[11]SZ[11];B[f6])(;GM[11]SZ[19];B[f6])",  # so that the wider kernels are compiled before any timing
     ]
     return Target([game.encode() for game in games], _prove_each)
 
