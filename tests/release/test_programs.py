@@ -28,6 +28,11 @@ def test_every_name_that_left_its_module_is_still_found_there():
     assert not hasattr(importlib.import_module("pipeline.batch.job"), "Optoins")
 
 
+def test_the_releases_schedules_keep_their_values():
+    settings = importlib.import_module("pipeline.dive.settings")
+    assert (settings.LEARNED_SCHEDULE, settings.HUNT_SCHEDULE) == ("1,5000:2", "0,50000:1,3000000:2")
+
+
 @pytest.mark.parametrize("name", [name for name in PROMISED["names"] if ".players:" not in name])
 def test_a_documented_name_takes_the_calls_that_it_took(name):
     then, now = PROMISED["names"][name], interface.parameters(name)

@@ -55,10 +55,14 @@ def choose_seed(seed: int | None, options: Options) -> int:
     return seed
 
 
+def _folder(asked: Manifest, options: Options) -> Path:
+    return Path(options.out) if options.out else default_folder(asked)
+
+
 def _is_begun(job: Job, options: Options) -> bool:
     asked = Manifest.of(job, "")
     with contextlib.suppress(OSError, InputError):  # reported when the folder is opened
-        stored = manifests.load(Path(options.out) if options.out else default_folder(asked))
+        stored = manifests.load(_folder(asked, options))
         return stored is not None and not stored.differences(asked)
     return False
 
@@ -72,7 +76,7 @@ def run_batch(job: Job, options: Options | None = None) -> Run:
     play_all = _back_end(options)
     job.carry_on(lambda each: _is_begun(each, options))
     asked = Manifest.of(job, command_line(options.command))
-    run = open_run(Path(options.out) if options.out else default_folder(asked), asked)
+    run = open_run(_folder(asked, options), asked)
     wanted = share(asked.wanted, *options.shard, run.layout.block) if options.shard else asked.wanted
     job.opened(run.path.resolve())
     with writing(run.path):

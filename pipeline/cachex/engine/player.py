@@ -15,6 +15,7 @@ from pipeline.cachex.engine import book, clock, perfect, weights
 from pipeline.cachex.engine.search import Budget, Nodes, Search
 from pipeline.cachex.signatures import SIGNATURES
 
+SIGNATURE = SIGNATURES["engine"].recorded  # programs written for the first release read it here
 ANALYSIS_NODES = 100_000
 MAX_NODES = 10**9
 

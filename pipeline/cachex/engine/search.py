@@ -76,3 +76,5 @@ class Search:
                 break
             square, score, used = deepen(*state, plies, limit)
         return Finding(self._n * (square >> 4) + (square & 15), score, used)
+
+    search = run  # its name in release 0.1

@@ -59,6 +59,7 @@ class Learned:
         self._evaluator, self._values = evaluator_arrays(weights), np.empty(4)
         self._stages = stages_array(STAGES)
         self._aims = _aims(goal, EFFORTS)
+        self._advising = stages_array(_ADVICE_STAGES, math.inf), _aims(None, [math.inf] * len(EFFORTS))
 
     def play(
         self, state: np.ndarray, record: np.ndarray, stream: np.ndarray, settings: np.ndarray, number: int, moves: int
@@ -69,8 +70,7 @@ class Learned:
 
     def advise(self, position: np.ndarray, depth: int, rule_set: int, values: np.ndarray) -> None:
         """The value of each move, and -1 for an illegal one, by playing one move of a game that stands here."""
-        steering = stages_array(_ADVICE_STAGES, math.inf), _aims(None, [math.inf] * len(EFFORTS)), values
-        play_lookahead.play(*self._evaluator, *steering, *standing_at(position, depth, rule_set), 0, 1)
+        play_lookahead.play(*self._evaluator, *self._advising, values, *standing_at(position, depth, rule_set), 0, 1)
 
 
 def evaluator_arrays(weights: Weights) -> tuple[np.ndarray, ...]:

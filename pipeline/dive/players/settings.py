@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from pipeline.dive.players.custom.policy import Policy
 
 CLASSIC_SCHEDULE = "0,6500:1,250000:2"
-LEARNED_SCHEDULE = "2"
-USUAL_GOAL = 10**6
 # Those of `learned-1`. Its hunt goes by the score that the game is expected to reach.
-_FIRST_SCHEDULE, _FIRST_HUNT_SCHEDULE = "1,5000:2", "0,50000:1,3000000:2"
+LEARNED_SCHEDULE, HUNT_SCHEDULE = "1,5000:2", "0,50000:1,3000000:2"
+USUAL_GOAL = 10**6
+_USUAL_DEPTH = "2"  # of `learned`, whose hunts choose their own
 
 # In the order of kernels/dive/classic_leaves.py.
 CLASSIC_WEIGHTS = {"score": 8.0, "largest": 1.5, "second": 1.0, "empty": 70.0, "seeds": 3100.0}
@@ -84,14 +84,15 @@ class DiveSettings:
         return settings
 
     def _scheduled(self, schedule: str | None, depth: int) -> "DiveSettings":
-        if self.first_search:
-            usual = _FIRST_HUNT_SCHEDULE if self.reset else _FIRST_SCHEDULE
-        else:
-            usual = {"classic": CLASSIC_SCHEDULE, "learned": "0" if self.reset else LEARNED_SCHEDULE}.get(
-                self.policy, "0"
-            )
-        steps = Schedule.parse(usual if schedule is None else schedule).at_least(depth)
+        steps = Schedule.parse(self._usual_schedule() if schedule is None else schedule).at_least(depth)
         return replace(self, schedule=steps, by_value=self.policy == "learned" and self.reset and schedule is None)
+
+    def _usual_schedule(self) -> str:
+        if self.first_search:
+            return HUNT_SCHEDULE if self.reset else LEARNED_SCHEDULE
+        if self.policy == "learned" and not self.reset:
+            return _USUAL_DEPTH
+        return CLASSIC_SCHEDULE if self.policy == "classic" else "0"
 
     @property
     def formerly(self) -> "DiveSettings | None":

@@ -88,6 +88,10 @@ class Stage:
     checkpoints: int
 
     @property
+    def searched(self) -> bool:
+        return self.teach in (Learner.learn_from_search, Learner.refine)
+
+    @property
     def rounds(self) -> int:
         return math.ceil(self.moves / self.longest_round)
 
