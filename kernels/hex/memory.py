@@ -61,6 +61,7 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "step_rule": ("i4", "steps", 1),
     "step_start": ("i4", "steps", 1),
     "step_parts": ("i4", "steps", 1),
+    "step_home": ("i8", "steps", 2),  # where Python has kept a copy of the step, if it has
     "step_is_lemma": ("i4", "steps", 1),
     "step_hash": ("i4", "steps", 1),
     "step_next": ("i4", "steps", 1),

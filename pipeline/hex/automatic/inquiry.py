@@ -6,10 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from pipeline.hex.automatic.extract import Extract
 from pipeline.hex.automatic.goal import Goal
-from pipeline.hex.automatic.kept import MOST_LEMMAS, Cost, Kept, Lemma, new_name
+from pipeline.hex.automatic.kept import MOST_LEMMAS, Cost, Kept, Lemma, new_number
 from pipeline.hex.automatic.search import Answer, Search
+from pipeline.hex.automatic.steps import Home, Steps
 from pipeline.hex.automatic.tree import valuable_steps
 from pipeline.hex.board.diagram import Cell, Diagram, Side
 
@@ -40,7 +43,7 @@ class Finding:
     needs: frozenset[Cell]
     carrier: frozenset[Cell]
     step: int  # in the search that found it
-    label: str = ""  # once it is in a bundle
+    home: Home = (0, 0)  # once it is in a bundle
 
 
 class Inquiry:
@@ -54,7 +57,6 @@ class Inquiry:
         self.stop = lambda: False
         self._earlier_positions = 0
         self._stalls = 0  # searches that filled their memory and added no lemma
-        self._is_first = not self.kept.lemmas  # then the one search holds every step
         self._unsaved: list[Finding] = []
         self._saved_at, self._saved_positions = 0.0, 0
         self._begin()
@@ -104,9 +106,9 @@ class Inquiry:
             self._teach(lemma)
 
     def _teach(self, lemma: Lemma) -> int:
-        if step := self.search.teach(*lemma[:3], lemma.pairs, list(map(self._teach, lemma.parts))):
-            self._labels.setdefault(2 * step, lemma.label)
-            self._labels.setdefault(2 * step + 1, lemma.mirror_label)
+        step = self.search.teach(*lemma[:3], lemma.pairs, list(map(self._teach, lemma.parts)))
+        if step and not self._homes[step, 0]:
+            self._homes[step] = lemma.home
         return step
 
     def save(self, answers_only: bool = False) -> None:
@@ -116,33 +118,46 @@ class Inquiry:
         valuable = {} if answers_only else valuable_steps(self.search, self._most_lemmas, least_work)
         ranks = {step: math.log2(work) + age for step, work in valuable.items()}
         ranks |= {finding.step: _ANSWER_RANK + age for finding in self._unsaved}
-        name, steps, images = new_name(), list(ranks), (0, 1) if self.goal.mirror else (0,)
-        facts = dict(zip(steps, self.search.facts(steps), strict=True))
-        parts = {step: self.search.parts(step) for step in steps if self.kept.lacks(facts[step], ranks[step])}
+        facts = dict(zip(ranks, self.search.facts(list(ranks)), strict=True))
+        parts = {step: self.search.parts(step) for step in ranks if self.kept.lacks(facts[step], ranks[step])}
         inner = sorted({part for _, larger in parts.values() for part in larger})
         facts |= zip(inner, self.search.facts(inner), strict=True)
-        roots = [*parts, *inner, *(finding.step for finding in self._unsaved)]
-        lines = list(Extract(self.search, roots, self._labels, images).lines(prefix=f"{name}."))
+        number, steps = self._house([*parts, *inner, *(finding.step for finding in self._unsaved)])
 
         def lemma(step: int, rank: float = 0.0, pairs: tuple[int, ...] = (), larger: Iterable[int] = ()) -> Lemma:
-            labels = self._labels[2 * step], self._labels[2 * step + images[-1]]
-            return Lemma(*facts[step], *labels, rank, pairs, tuple(map(lemma, larger)))
+            return Lemma(*facts[step], self._home(step), rank, pairs, tuple(map(lemma, larger)))
 
         lemmas = [lemma(step, ranks[step], *parts[step]) for step in parts]
         for finding in self._unsaved:
-            finding.label = self._labels[2 * finding.step]
+            finding.home = self._home(finding.step)
         cost = Cost(time.thread_time() - self._saved_at, self.search.positions - self._saved_positions)
-        self.kept.add(name, lemmas, lines, self._generation, cost)
+        self.kept.add(number, lemmas, steps, self._generation, cost)
         self._unsaved, self._saved_at, self._saved_positions = [], time.thread_time(), self.search.positions
+
+    def _house(self, roots: list[int]) -> tuple[int, Steps]:
+        """A new bundle's number and steps: those that these rest on. It is now the home of any that had none."""
+        number, every = new_number(), self.search.steps()
+        steps, rows = every.only(every.marks(roots))
+        homeless = np.flatnonzero(steps.home[:, 0] == 0)[1:]
+        self._homes[rows[homeless], 0], self._homes[rows[homeless], 1] = number, homeless
+        return number, steps
+
+    def _home(self, step: int) -> Home:
+        bundle, place = self._homes[step].tolist()
+        return bundle, place
+
+    @property
+    def _homes(self) -> np.ndarray:
+        return self.search.tables["step_home"].reshape(-1, 2)
 
     def steps(self, findings: Sequence[Finding]) -> tuple[list[str], list[str]]:
         """The lines of these findings' steps, and each one's label in them."""
-        if self._is_first:
+        if not (self.kept.bundles or self.kept.lemmas):  # then the one search holds every step
             extract = Extract(self.search, [finding.step for finding in findings])
             return list(extract.lines()), [extract.label(finding.step) for finding in findings]
         if self._unsaved:
             self.save(answers_only=True)
-        return self.kept.steps([finding.label for finding in findings])
+        return self.kept.lines(self.search, [finding.home for finding in findings])
 
     def _finding(self, question: Question, answer: Answer) -> Finding:
         move = answer.move
@@ -156,7 +171,7 @@ class Inquiry:
 
     def _renew(self) -> None:
         self.save()
-        self._earlier_positions, self._is_first = self.positions, False
+        self._earlier_positions = self.positions
         del self.search  # before the next takes its memory
         self._begin()
 
@@ -164,7 +179,6 @@ class Inquiry:
         self.search = Search(self.goal, self._memory_mb)
         self._generation = self.kept.generation + 1
         self._most_lemmas = min(MOST_LEMMAS, self.search.room // 8)
-        self._labels: dict[int, str] = {}
         self._saved_at, self._saved_positions = time.thread_time(), 0
         self.learn(self.kept.best(self._most_lemmas))
         self.search.pin_lemmas()

@@ -1,29 +1,33 @@
 """Lemmas that outlast their search, so that a later search, or another worker's, goes on from them.
 
-They come in bundles, which never change once made. A bundle is gzip text: a line of JSON that lists lemmas, and then
-the proof steps that no earlier bundle has. A step's label names its bundle, as in #3fa9c1d2e4b7.12.
+They come in bundles, which never change once made. A bundle is gzipped: a line of JSON that lists lemmas, and then the
+arrays of their steps. Its name is its number in hexadecimal. A step that an earlier bundle has only points there.
 """
 
 import contextlib
+import graphlib
 import gzip
 import io
 import json
-import re
-import uuid
+import secrets
 import zlib
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline import files
+from pipeline.hex.automatic.extract import Extract, Import
+from pipeline.hex.automatic.search import Search
+from pipeline.hex.automatic.steps import Home, Steps
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.hdg import format_hdg
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".lemmas"
 MOST_LEMMAS = 6000  # that a search starts from
 
-_LABEL = re.compile(r"(#[0-9a-f]+\.[0-9]+)")
+_BUNDLES = 1 << 48
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, TypeError, KeyError, IndexError, RecursionError)
 
 
@@ -33,8 +37,7 @@ class Lemma(NamedTuple):
     goal: int  # as kernels/hex/steps.py packs it
     needs: int
     carrier: int
-    label: str
-    mirror_label: str  # of the step's mirror image, if the diagram has a symmetry
+    home: Home
     rank: float  # the higher, the more it is worth keeping
     pairs: tuple[int, ...] = ()  # its parts of two cells, each as a mask
     parts: tuple["Lemma", ...] = ()  # its larger ones
@@ -58,6 +61,7 @@ class Kept:
         self.generation = 0  # how many searches have followed one another
         self.spent = Cost()
         self.bundles: dict[str, bytes] = {}
+        self._rests_on: dict[int, list[int]] = {}  # by a bundle's number, those that it points to
         self._drawing, self._cells = format_hdg(diagram, title=False), len(diagram.empty)
 
     def load(self) -> list[Lemma]:
@@ -68,10 +72,13 @@ class Kept:
                 fresh += self._take(path.stem, path.read_bytes()) if path.stem not in self.bundles else []
         return fresh
 
-    def add(self, name: str, lemmas: Sequence[Lemma], steps: Iterable[str], generation: int, cost: Cost) -> None:
+    def add(self, number: int, lemmas: Sequence[Lemma], steps: Steps, generation: int, cost: Cost) -> None:
         head = {"format": FORMAT, "diagram": self._drawing, "generation": generation, "limit": self.limit}
-        text = "\n".join([json.dumps(head | {"cost": cost, "lemmas": lemmas}), *steps])
-        self._take(name, gzip.compress(text.encode(), compresslevel=1))
+        head |= {"cost": cost, "rests_on": sorted(set(steps.home[:, 0].tolist()) - {0}), "lemmas": lemmas}
+        name, content = _name(number), io.BytesIO()
+        content.write(f"{json.dumps(head)}\n".encode())
+        steps.write(content)
+        self._take(name, gzip.compress(content.getvalue(), compresslevel=1))
         if self.folder:
             with contextlib.suppress(OSError):  # such as on a worker that cannot see the run; the search goes on
                 self.folder.mkdir(parents=True, exist_ok=True)
@@ -93,41 +100,47 @@ class Kept:
         """Delete the bundles, and forget their lemmas."""
         for path in self.folder.glob(f"*{SUFFIX}") if self.folder else ():
             path.unlink(missing_ok=True)
-        self.lemmas, self.bundles, self.spent = {}, {}, Cost()
+        self.lemmas, self.bundles, self._rests_on, self.spent = {}, {}, {}, Cost()
         return self
 
-    def steps(self, roots: Sequence[str]) -> tuple[list[str], list[str]]:
-        """The lines of the steps that these labels rest on, numbered from 1, and the labels' new names."""
-        bodies: dict[str, str] = {}
-        numbers: dict[str, str] = {}
+    def lines(self, search: Search, roots: Sequence[Home]) -> tuple[list[str], list[str]]:
+        """The text of the steps that these rest on, numbered from 1, and the label of each of these in it."""
         lines: list[str] = []
-        unread = dict(self.bundles)
-        todo: list[tuple[str, list[str] | None]] = [(label, None) for label in reversed(roots)]
+        labels: dict[Import, str] = {}
+        wanted: dict[int, set[Import]] = defaultdict(set)  # by bundle
+        extracts: list[tuple[int, Extract]] = []
+        for root in roots:
+            wanted[root[0]].add((root, 0))
         try:
-            while todo:
-                label, pieces = todo.pop()  # of the step's text, in which every other piece is a premise's label
-                if pieces:
-                    pieces[1::2] = [numbers[premise] for premise in pieces[1::2]]
-                    numbers[label] = f"#{len(lines) + 1}"
-                    lines.append(f"{numbers[label]} {''.join(pieces)}")
-                elif label not in numbers:
-                    if label not in bodies:
-                        text = gzip.decompress(unread.pop(label[1:].partition(".")[0])).decode()
-                        bodies.update(line.partition(" ")[::2] for line in text.split("\n")[1:])
-                    pieces = _LABEL.split(bodies.pop(label))
-                    todo.append((label, pieces))
-                    todo += [(premise, None) for premise in pieces[1::2] if premise not in numbers]
+            for number in reversed([*graphlib.TopologicalSorter(self._rests_on).static_order()]):
+                if number in wanted:
+                    plain = [step for (_, step), flipped in wanted[number] if not flipped]
+                    mirrored = [step for (_, step), flipped in wanted[number] if flipped]
+                    extracts.append((number, Extract(search, plain, mirrored, self._steps(number))))
+                    for home, flipped in extracts[-1][1].imports().values():
+                        wanted[home[0]].add((home, flipped))
+            while extracts:
+                number, extract = extracts.pop()
+                lines += extract.lines(len(lines), labels)
+                labels |= {(home, flipped): extract.label(home[1], flipped) for home, flipped in wanted.pop(number)}
+            return lines, [labels[root, 0] for root in roots]
         except _DAMAGE:
             raise LostSteps from None
-        return lines, [numbers[label] for label in roots]
+
+    def _steps(self, number: int) -> Steps:
+        content = io.BytesIO(gzip.decompress(self.bundles[_name(number)]))
+        content.readline()
+        return Steps.read(content)
 
     def _lemma(self, listed: list[Any]) -> Lemma:
-        goal, needs, carrier, label, mirror_label, rank, pairs, parts = listed
+        goal, needs, carrier, (bundle, step), rank, pairs, parts = listed
         masks = [int(needs), int(carrier), *map(int, pairs)]
         if any(mask >> self._cells for mask in masks) or any(pair.bit_count() != 2 for pair in masks[2:]):
             raise ValueError("a lemma has cells that the diagram lacks")
-        labels, inner = (str(label), str(mirror_label)), tuple(map(self._lemma, parts))
-        return Lemma(int(goal), masks[0], masks[1], *labels, float(rank), tuple(masks[2:]), inner)
+        home, inner = (int(bundle), int(step)), tuple(map(self._lemma, parts))
+        if not all(0 < number < _BUNDLES for number in home):
+            raise ValueError("a lemma has no home")
+        return Lemma(int(goal), masks[0], masks[1], home, float(rank), tuple(masks[2:]), inner)
 
     def _take(self, name: str, bundle: bytes) -> list[Lemma]:
         with gzip.open(io.BytesIO(bundle)) as stream:
@@ -135,6 +148,7 @@ class Kept:
         if (head["format"], head["diagram"]) != (FORMAT, self._drawing):
             return []
         lemmas = list(map(self._lemma, head["lemmas"]))
+        self._rests_on[int(name, 16)] = list(map(int, head["rests_on"]))
         if head["limit"] == self.limit:
             self.spent = Cost(self.spent.cpu_s + head["cost"][0], self.spent.positions + head["cost"][1])
         self.generation = max(self.generation, int(head["generation"]))
@@ -145,5 +159,9 @@ class Kept:
         return lemmas
 
 
-def new_name() -> str:
-    return uuid.uuid4().hex[:12]
+def new_number() -> int:
+    return 1 + secrets.randbelow(_BUNDLES - 1)
+
+
+def _name(number: int) -> str:
+    return f"{number:012x}"

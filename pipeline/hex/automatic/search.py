@@ -13,6 +13,7 @@ from kernels.hex import memory as layout
 from kernels.hex.search import advance, teach
 from pipeline.errors import InputError
 from pipeline.hex.automatic.goal import Goal
+from pipeline.hex.automatic.steps import Steps, as_masks, load_kernel
 from pipeline.hex.automatic.weights import Weights, shipped_weights
 from pipeline.hex.board.diagram import Cell, Diagram, Side
 from pipeline.textfile import MEGABYTE
@@ -39,6 +40,7 @@ def warm_up(diagram: Diagram | None = None) -> None:
 
 @functools.cache
 def _load(words: int) -> None:
+    load_kernel()
     count = np.zeros(int(layout.TABLES["count"][1]), np.int64)
     addresses, width = np.full(len(layout.TABLES), count.ctypes.data, np.int64), (0,) * words
     advance(addresses, width, 0)  # with no turns it only counts
@@ -186,8 +188,15 @@ class Search:
 
     def masks(self, table: str, rows: "list[int] | np.ndarray") -> list[int]:
         """Sets of nodes, as integers."""
-        words = self.tables[table].reshape(-1, self.words)[rows]
-        return words[:, 0].tolist() if self.words == 1 else [int.from_bytes(row.tobytes(), "little") for row in words]
+        return as_masks(self.tables[table].reshape(-1, self.words)[rows])
+
+    def steps(self) -> Steps:
+        """A view of the steps so far."""
+        count, tables = self._count[layout.STEPS], self.tables
+        sets = (tables[name].reshape(-1, self.words) for name in ("step_needs", "step_carrier"))
+        columns = tables["step_rule"], tables["step_goal"], *sets, tables["step_home"].reshape(-1, 2)
+        columns += tables["step_start"], tables["step_parts"]
+        return Steps._make([*(column[:count] for column in columns), tables["word"]])
 
     def _store(self, table: str, row: int, nodes: Iterable[int]) -> None:
         self._store_mask(table, row, sum(1 << node for node in nodes))

@@ -13,6 +13,7 @@ import shutil
 import socket
 import threading
 import time
+import uuid
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -27,7 +28,7 @@ from pipeline.batch.backends.workers import usable_cpus
 from pipeline.batch.options import with_flags
 from pipeline.batch.storage.store import writing
 from pipeline.hex.automatic.inquiry import Inquiry, Question
-from pipeline.hex.automatic.kept import SUFFIX, new_name
+from pipeline.hex.automatic.kept import SUFFIX
 from pipeline.hex.automatic.prove import Claims
 from pipeline.hex.automatic.splitting import Part, search_part, split
 from pipeline.hex.runs.job import LEMMAS, ROUNDS, ProveJob
@@ -97,7 +98,7 @@ def _play_rounds(job: ProveJob, options: Options, hard: list[int], workers: int,
         if options.progress:
             messages.print(f"Sharing out {counted(len(parts), 'sub-position')} of {counted(len(hard), 'diagram')}.")
         round_job = _Round(job, parts, min(length, seconds))
-        played = run_batch(round_job, dataclasses.replace(options, out=run / ROUNDS / new_name()))
+        played = run_batch(round_job, dataclasses.replace(options, out=run / ROUNDS / uuid.uuid4().hex[:12]))
         spent = Counter[str]()
         for row in played.read().to_pylist():
             spent[row["worker"]] += row["cpu_s"]

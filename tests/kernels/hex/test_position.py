@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from kernels.hex.memory import BLUE, FEATURES, MAX_FULLS, RED, SPAN
+from kernels.hex.memory import BLUE, FEATURES, MAX_FULLS, MIRROR, RED, SPAN
 from pipeline.hex.automatic.goal import Goal
 from pipeline.hex.automatic.search import Search
 from pipeline.hex.automatic.weights import shipped_weights
@@ -125,3 +125,22 @@ def test_a_pinned_lemma_stays_in_view_after_many_others(pinned):
         search.teach(lemma[0], 3, number << 2)
         search.teach(goal_of_half, 7, number << 3)
     assert bool(search.glance("red")) == pinned
+
+
+def test_the_marked_steps_are_those_that_a_plain_walk_finds():
+    search, rng = Search(Goal(Diagram(("." * 6,) * 6, True, True)), 64), random.Random(14)
+    for cell in search.goal.cells[12:24]:
+        search.ask("blue", lambda: False, [cell])
+    steps = search.steps()
+    assert MIRROR in steps.rule
+    steps.home[rng.sample(range(len(steps.rule)), 100)] = 1
+    roots = [(step, rng.randrange(2)) for step in rng.sample(range(1, len(steps.rule)), 200)]
+    expected, todo = set(), list(roots)
+    while todo:
+        step, flipped = todo.pop()
+        if (step, flipped) not in expected and not steps.home[step, 0]:
+            words = steps.word[steps.start[step] : steps.end[step]]
+            todo += [(-word, flipped ^ (steps.rule[step] == MIRROR)) for word in words if word < 0]
+        expected.add((step, flipped))
+    marks = steps.marks(*([step for step, flipped in roots if flipped == image] for image in (0, 1)))
+    assert {(step, image) for image in (0, 1) for step in np.flatnonzero(marks >> image & 1)} == expected

@@ -1,13 +1,17 @@
 import gzip
+import io
 import json
 import random
 
+import numpy as np
 import pytest
 
+from kernels.hex.memory import CUT, JOIN
 from pipeline.hex.automatic import prove as prover
 from pipeline.hex.automatic.inquiry import Inquiry, Question
 from pipeline.hex.automatic.kept import Kept
 from pipeline.hex.automatic.prove import ProveSettings, prove
+from pipeline.hex.automatic.steps import Steps
 from pipeline.hex.board.diagram import Diagram
 from pipeline.hex.board.hdg import format_hdg
 from pipeline.hex.board.sources import parse_diagram, read_entries
@@ -101,7 +105,28 @@ def test_a_later_search_goes_on_from_the_kept_lemmas(tmp_path):
     assert result.verdict == "invalid" and result.positions - before < prove(A2, ProveSettings(memory_mb=64)).positions
 
 
-@pytest.mark.parametrize("damage", [lambda text: text.partition(b"\n")[0], lambda text: text.replace(b"join", b"cut")])
+def with_steps(change):
+    def damage(content):
+        stream, damaged = io.BytesIO(content), io.BytesIO()
+        damaged.write(stream.readline())
+        steps = Steps.read(stream)
+        steps._replace(**change(steps)).write(damaged)
+        return damaged.getvalue()
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: content.partition(b"\n")[0],
+        with_steps(lambda steps: {"rule": np.where(steps.rule == JOIN, CUT, steps.rule).astype(np.int32)}),
+        with_steps(lambda steps: {"word": steps.word * 1000}),
+        with_steps(lambda steps: {"end": steps.end + 10**9}),
+        with_steps(lambda steps: {"needs": steps.needs[:1]}),
+        with_steps(lambda steps: {"home": steps.home + 1}),
+    ],
+)
 def test_damaged_lemmas_cost_only_time(tmp_path, damage):
     stopped_search(tmp_path)
     for path in tmp_path.iterdir():
