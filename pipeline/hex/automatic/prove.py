@@ -23,7 +23,7 @@ _LAST_LOOK_S = 1.0  # for a diagram whose time went on its parts, or on a search
 _VERDICTS = {"red": "valid", "blue": "invalid"}
 _FIRST_MOVES = {"red": {"red": "wins", "blue": "loses"}, "blue": {"blue": "blue-wins", "red": "blue-loses"}}
 _FIRST_VERSION = {*_VERDICTS.values(), "wins", "loses", "spare", "needed"}
-_THIRD_VERSION = re.compile(r" (aside|half|S\d)")
+_THIRD_VERSION = re.compile(r" (aside|half|turn|S\d)")
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,7 @@ class Claims:
         self._diagram, self._inquiry = diagram, inquiry
         self.to_move = settings.to_move or diagram.to_move
         self._claims: list[tuple[str, Cell | None, Cell | None, Finding]] = []  # word, its cell, first move
+        self._twins: list[tuple[str, Cell, Cell | None, Finding]] = []  # claims whose finding must be turned
         self._template: list[Cell] = []
         self.verdict = verdict = self._claim(_VERDICTS, None, Question(self.to_move))
         if verdict is None:
@@ -140,7 +141,12 @@ class Claims:
         if not self._claims:
             return None
         lines, labels = self._inquiry.steps([finding for *_, finding in self._claims])
-        for (word, cell, move, _), label in zip(self._claims, labels, strict=True):
+        claims = [(*claim[:3], label) for claim, label in zip(self._claims, labels, strict=True)]
+        label_of = {finding: label for (*_, finding), label in zip(self._claims, labels, strict=True)}
+        for word, twin, move, finding in self._twins:
+            lines.append(f"#{len(lines) + 1} turn {label_of[finding]}")
+            claims.append((word, twin, move, f"#{len(lines)}"))
+        for word, cell, move, label in claims:
             if word == "shrunk":
                 lines.append(" ".join(["template", *map(name_of, self._template)]))
             lines.append(claim_text(word, cell, move, label))
@@ -154,8 +160,18 @@ class Claims:
         return finding
 
     def _first_moves(self, side: Side) -> None:
-        for cell in from_the_middle(self._diagram.empty):
-            self._claim(_FIRST_MOVES[side], cell, Question(side).after(cell))
+        """On an empty board half of the moves are enough, which halves the proof."""
+        diagram = self._diagram
+        is_bare = diagram.top and diagram.bottom and set(diagram.rows) == {"." * len(diagram.rows[0])}
+        for cell in from_the_middle(diagram.empty):
+            twin = self._turned(cell) if is_bare else cell
+            finding = cell <= twin and self._claim(_FIRST_MOVES[side], cell, Question(side).after(cell))
+            if finding and cell < twin:
+                move = finding.move and self._turned(finding.move)
+                self._twins.append((_FIRST_MOVES[side][finding.winner], twin, move, finding))
+
+    def _turned(self, cell: Cell) -> Cell:
+        return len(self._diagram.rows) - 1 - cell[0], len(self._diagram.rows[0]) - 1 - cell[1]
 
     def _intrusions(self) -> None:
         """An answer to one Blue move holds against any that misses its cells. Choose few answers, the widest first."""

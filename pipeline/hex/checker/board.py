@@ -1,5 +1,6 @@
 """A proof's drawing as two graphs, Red's and Blue's. A node is one bit of an integer, and a set is their sum."""
 
+import functools
 from collections.abc import Iterator, Sequence
 
 Cell = tuple[int, int]
@@ -7,6 +8,7 @@ Cell = tuple[int, int]
 UPPER, LOWER, LEFT, RIGHT = 1, 2, 4, 8
 _MAX_CELLS, _MAX_COLUMNS = 400, 64
 _TURNS = ((0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1))
+_TURNED_SYMBOLS = {".": ".", "O": "O", "A": "V", "V": "A"}
 
 
 class Fault(Exception):
@@ -71,6 +73,18 @@ class Board:
             if near & ~self.red[one] and near & ~self.reach(one, red):
                 return False
         return True
+
+    def turned(self, nodes: int) -> int:
+        """Where a half turn of the diagram takes these cells."""
+        return sum(self._half_turn[node] for node in members(nodes))
+
+    @functools.cached_property
+    def _half_turn(self) -> dict[int, int]:
+        rows, columns = (min(axis) + max(axis) for axis in zip(*self.symbols, strict=True))
+        turned = {(rows - r, columns - c): _TURNED_SYMBOLS[symbol] for (r, c), symbol in self.symbols.items()}
+        if turned != self.symbols:
+            raise Fault("a half turn changes this diagram")
+        return {node: self.at[rows - r, columns - c] for node, (r, c) in self.cell.items()}
 
     def _add_shores(self) -> None:
         """Blue owns the holes and the outside, so each shore is a Blue node: H1, H2 and so on.

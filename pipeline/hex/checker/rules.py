@@ -1,5 +1,6 @@
 """The rules of inference. Goals, needs and carriers are worked out here, and never read from the file."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pipeline.hex.checker.board import LEFT, LOWER, RIGHT, UPPER, Board, Fault
@@ -9,6 +10,7 @@ Goal = tuple[str, int]  # the player, and the two ends
 RED_GOAL: Goal = ("red", UPPER | LOWER)
 CUT: Goal = ("blue", LEFT | RIGHT)  # stands for "Red has no path", also where the board has no L and R
 _MAX_LINKS = 1000
+_RULES = "`join`, `blue-join`, `cases`, `using`, `pair`, `dead`, `half`, `turn` or `cut`"
 
 
 class Fact(NamedTuple):
@@ -23,7 +25,8 @@ class Fact(NamedTuple):
     answers: tuple[tuple[int, int, "Fact | None"], ...] = ()
     # The parts that are played on their own. Each is its cells, and above them a number for what it achieves.
     aside: tuple[int, ...] = ()
-    whole: "Fact | None" = None  # of which this is a half
+    whole: "Fact | None" = None  # of which this is a half, or the image
+    turned: Callable[[int], int] | None = None  # for an image, what takes cells from the one to the other
 
 
 class Facts:
@@ -72,10 +75,12 @@ class Facts:
             fact = self._using(self.step(words[0]), self.step(words[1]), given)
         elif rule == "half" and len(words) >= 3 and len(clauses) == 1 and self._has_parts:
             fact = self._half(words[0], words[1], self.cells(words[2:-1]), self.step(words[-1]), given)
+        elif rule == "turn" and len(words) == 1 and len(clauses) == 1 and self._has_parts:
+            fact = self._turn(self.step(words[0]), given)
         elif rule == "cut" and len(clauses) == 1:
             fact = self._cut(self.cells(words) | given)
         else:
-            raise Fault("expected a well-formed `join`, `blue-join`, `cases`, `using`, `pair`, `dead`, `half` or `cut`")
+            raise Fault(f"expected a well-formed {_RULES}")
         self.known[label] = fact
 
     def _join(self, side: str, words: list[str], needs: int) -> Fact:
@@ -206,6 +211,13 @@ class Facts:
             raise Fault("these stones are not one group that lies on every path between the terminals")
         needs = (inner.needs & region | group | given) & ~own
         return Fact((side, start | end), needs, inner.carrier & region & ~needs, whole=inner)
+
+    def _turn(self, inner: Fact, given: int) -> Fact:
+        turned = self.board.turned
+        if inner.goal not in (RED_GOAL, CUT) or inner.needs & ~self.board.empty or not inner.needs | inner.carrier:
+            raise Fault("`turn` takes a step that joins the terminals over some cells, with no assumed link")
+        needs = turned(inner.needs) | given
+        return Fact(inner.goal, needs, turned(inner.carrier) & ~needs, whole=inner, turned=turned)
 
     def _cut(self, stones: int) -> Fact:
         if self.board.reach(UPPER, ~stones) & LOWER:

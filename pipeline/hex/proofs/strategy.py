@@ -1,6 +1,6 @@
 """Playing by a checked proof."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pipeline import values
 from pipeline.errors import InputError
@@ -89,7 +89,8 @@ class _Play:
     def __init__(self, fact: Fact) -> None:
         self._pairs: list[int] = []
         self._splits: list[tuple[Fact, int]] = []
-        self._halves: list[tuple[_Play, int]] = []  # each plays the whole step, and only imagines its other half
+        # Each plays a whole step: one that is turned, or one whose other half it only imagines.
+        self._halves: list[tuple[_Play | _TurnedPlay, int]] = []
         self._open(fact, fact.carrier)
 
     @property
@@ -129,7 +130,8 @@ class _Play:
             if not (cells := cells & fact.carrier):
                 continue
             if fact.whole:
-                self._halves.append((_Play(fact.whole), cells))
+                play = _Play(fact.whole)
+                self._halves.append((_TurnedPlay(play, fact.turned) if fact.turned else play, cells))
             elif fact.answers:
                 self._splits.append((fact, cells & ~sum(part.carrier for part in fact.parts)))
             elif (cells & fact.pair).bit_count() == 2:
@@ -144,3 +146,20 @@ class _Play:
             del self._splits[i]
             self._open(then, cells)
         return reply
+
+
+class _TurnedPlay:
+    """A step that is played with the board upside down."""
+
+    def __init__(self, play: _Play, turned: Callable[[int], int]) -> None:
+        self._play, self._turned = play, turned
+
+    @property
+    def parts(self) -> list[int]:
+        return list(map(self._turned, self._play.parts))
+
+    def answer(self, move: int) -> int:
+        return self._turned(self._play.answer(self._turned(move)))
+
+    def spare_move(self, free: int) -> int:
+        return self._turned(self._play.spare_move(self._turned(free)))

@@ -1,4 +1,4 @@
-"""The rules of version 3: parts that are set aside, and halves of a step."""
+"""The rules of version 3: parts that are set aside, halves of a step, and half turns."""
 
 import random
 
@@ -14,7 +14,7 @@ from pipeline.hex.checker.rules import CUT, RED_GOAL, Facts
 from pipeline.hex.proofs.proof import document
 from pipeline.hex.proofs.strategy import Strategy
 from tests.pipeline.hex.checker.test_checker import CHAIN, holds
-from tests.pipeline.hex.naive import random_diagram
+from tests.pipeline.hex.naive import Game, random_diagram
 from tests.pipeline.hex.proofs.test_strategy import play_out
 
 # The upper bridge, and two threats that use it.
@@ -51,11 +51,40 @@ def test_a_part_and_a_half_are_played_on_their_own(ending):
         (WHOLE + "#7 half L 2,1 #6", "takes a terminal"),
         (WHOLE + "#7 half A 2,1 #3", "joins the terminals"),
         ("#1 join A ~ 2,1 3,0 V\n#2 half A 2,1 #1", "no assumed link"),
+        (WHOLE + "#7 turn #3", "joins the terminals"),
+        ("#1 join A ~ 2,1 3,0 V\n#2 turn #1", "no assumed link"),
     ],
 )
 def test_a_false_decomposition_is_refused(lines, cause):
     with pytest.raises(ProofError, match=cause):
         check(lines)
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (1, 3), (2, 2), (3, 2), (3, 3), (3, 4), (4, 3)])
+@pytest.mark.parametrize("mover", ["red", "blue"])
+def test_half_of_an_empty_boards_moves_are_proved_by_turning(rows, columns, mover):
+    diagram, rng = Diagram(("." * columns,) * rows, True, True), random.Random(3)
+    result, game = prove(diagram, ProveSettings(memory_mb=16, to_move=mover, all_moves=True)), Game(diagram)
+    other = "blue" if mover == "red" else "red"
+    wins = [cell for cell in sorted(diagram.empty) if game.red_wins(other, **{mover: [cell]}) == (mover == "red")]
+    assert result.checked.first_moves[::2] == (wins, [])
+    assert result.proof.count(" turn ") == (rows * columns // 2 if wins else 0)
+    for claim in result.checked.claims:
+        play_out(rng, diagram, Strategy(result.checked, claim))
+
+
+@pytest.mark.parametrize("rows", [("..", ".O"), ("..", ".X"), ("A.", ".A")])
+def test_only_a_symmetric_diagram_can_be_turned(rows):
+    with pytest.raises(ProofError, match="a half turn changes"):
+        check("#1 join A 0,1 1,0 V\n#2 turn #1", format_hdg(Diagram(rows, True, True)))
+
+
+def test_a_turned_step_proves_only_the_opposite_cell():
+    lines = "#1 join A 0,1 1,0 V\n#2 join A 0,1 1,1 V\n#3 cases play 1,0 #1 | if 1,0 play 1,1 #2\n#4 turn #3\n"
+    board = format_hdg(Diagram(("..", ".."), True, True))
+    assert check(lines + "wins 1,0 #4", board).claims
+    with pytest.raises(ProofError, match="counts on"):
+        check(lines + "wins 0,1 #4", board)
 
 
 def test_older_versions_lack_these_rules():
