@@ -10,7 +10,7 @@ from jobs import shell
 
 def train(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the weights.")] = Path("hex-weights.npz"),
-    diagrams: Annotated[int, shell.count(within=(1, 50_000), help="Random diagrams to learn from.")] = 1600,
+    diagrams: Annotated[int, shell.count(within=(1, 50_000), help="Random diagrams to learn from.")] = 3000,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Decides the diagrams.")] = 0,
     refine: Annotated[bool, typer.Option("--refine", help="Start from the shipped weights.")] = False,
     jobs: Annotated[

@@ -114,4 +114,4 @@ def describe_side(m: Memory, side: int, empty: Nodes, moves: Nodes, row: int, co
         row += 1
 
 
-assert PAST + 2 * PER_SIDE_PAST + 4 == FEATURES
+assert PAST + 2 * PER_SIDE_PAST + 12 == FEATURES

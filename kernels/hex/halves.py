@@ -35,7 +35,7 @@ def _half(m: Memory, step: int, terminal: int, region: Nodes, group: Nodes) -> i
 
 
 @inner
-def learn_halves(m: Memory, step: int) -> None:
+def learn_halves(m: Memory, step: int, work: int) -> None:
     side, support = side_of(m, step), support_of(m, step) | m.given[FIXED]
     stones = m.step_needs[step] | m.given[FIXED]
     left = stones - flood(m, side, 0, stones) - flood(m, side, 1, stones)
@@ -47,4 +47,4 @@ def learn_halves(m: Memory, step: int) -> None:
             if 1 - terminal in region or not region & group:
                 break
             if len(m.step_carrier[step] & region) >= _SMALLEST:
-                learn(m, _half(m, step, terminal, region, group))
+                learn(m, _half(m, step, terminal, region, group), work)

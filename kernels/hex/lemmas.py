@@ -2,7 +2,12 @@
 
 The index is sliced by cell. For each block of lemmas and each cell there is the set of lemmas that use the cell, and
 the set that need a stone there, so one pass over a position's cells tests a whole block.
+
+Looking at every lemma would slow a long search down, so a shelf keeps only its latest blocks. All lemmas pass through
+the first tier, where one that is used again starts afresh. Costlier ones also enter a tier that fills slowly.
 """
+
+import numpy as np
 
 from kernels.hex.compiling import inline, inner
 from kernels.hex.graph import write
@@ -14,11 +19,11 @@ from kernels.hex.memory import (
     MAX_HALVES,
     MIRROR,
     NODES,
-    PINNED,
     RED,
-    SHELVES,
+    SHELF_BLOCKS,
     SPAN,
     SYMMETRIC,
+    TIER_WORK,
 )
 from kernels.hex.offers import offer
 from kernels.hex.parts import inherit, pair_of, support_of
@@ -26,13 +31,27 @@ from kernels.hex.sets import Nodes
 from kernels.hex.steps import finish, goal_of, side_of
 from kernels.hex.tables import Block, Memory
 
-# In blocks. Older lemmas seldom fit, and looking at them all would slow a long search down.
-_WINDOW, _HALVES_WINDOW = 64, 8
+PRICELESS = TIER_WORK[-1]  # the work to give for a lemma that must be kept as long as any
+
+_BLOCKS = np.array(SHELF_BLOCKS)
+_FIRST_BLOCKS = np.cumsum(_BLOCKS) - _BLOCKS
+
+
+@inline
+def _place(shelf: int, block: int) -> int:
+    return _FIRST_BLOCKS[shelf] + (block & _BLOCKS[shelf] - 1)
 
 
 @inline
 def slices_of(m: Memory, shelf: int, block: int) -> int:
-    return (SHELVES * block + shelf) * m.count[NODES]
+    return _place(shelf, block) * m.count[NODES]
+
+
+@inline
+def _latest(m: Memory, shelf: int, since: int) -> range:
+    """The blocks that are still kept and have lemmas from number `since` on, the newest first."""
+    last = (m.count[LEMMAS + shelf] - 1) // BLOCK
+    return range(last, max(last - _BLOCKS[shelf], since // BLOCK - 1), -1)
 
 
 @inner
@@ -47,23 +66,31 @@ def _mirrored(m: Memory, step: int, parts: int) -> int:
     return finish(m, MIRROR, goal_of(side, m.mirror[side, one], m.mirror[side, other]), needs, carrier, parts)
 
 
-@inner
-def learn(m: Memory, step: int) -> None:
+@inline
+def learn(m: Memory, step: int, work: int) -> None:
     """Index a step that joins a terminal to the other, or to a stone; and its mirror image if the goal has one."""
-    shelf = side_of(m, step) + (0 if m.step_goal[step] >> 1 == 1 else HALVES)
-    while not m.step_is_lemma[step]:
-        number = m.count[LEMMAS + shelf]
-        if number >= m.room[LEMMAS + shelf]:
-            m.count[FULL] = 1
+    _shelve(m, step, 0)
+    if work >= TIER_WORK[1]:
+        _shelve(m, step, 1 if work < TIER_WORK[2] else 2)
+
+
+@inner
+def _shelve(m: Memory, step: int, tier: int) -> None:
+    shelf = side_of(m, step) + 2 * tier + (0 if m.step_goal[step] >> 1 == 1 else HALVES)
+    while not m.count[FULL]:
+        number, shelved = m.count[LEMMAS + shelf], m.step_shelved[step, tier]
+        if shelved and number - shelved < _BLOCKS[shelf] * BLOCK // 2:
             return
-        m.count[LEMMAS + shelf] = number + 1
-        m.step_is_lemma[step], m.lemma_step[number, shelf] = 1, step
-        base = slices_of(m, shelf, number // BLOCK)
-        m.lemma_uses[base] |= number % BLOCK
+        m.count[LEMMAS + shelf] = m.step_shelved[step, tier] = number + 1
+        block, index = divmod(number, BLOCK)
+        m.lemma_step[_place(shelf, block), index], base = step, slices_of(m, shelf, block)
+        for node in range(0 if index else m.count[NODES]):
+            m.lemma_uses[base + node] = m.lemma_needs[base + node] = m.no_lemmas
+        m.lemma_uses[base] |= index
         for cell in m.step_needs[step]:
-            m.lemma_needs[base + cell] |= number % BLOCK
+            m.lemma_needs[base + cell] |= index
         for cell in support_of(m, step):
-            m.lemma_uses[base + cell] |= number % BLOCK
+            m.lemma_uses[base + cell] |= index
         if m.count[SYMMETRIC]:
             parts = inherit(m, step, m.none)
             for i in range(parts):
@@ -89,39 +116,41 @@ def _fitting(m: Memory, shelf: int, block: int, empty: Nodes, hostile: Nodes) ->
 
 @inner
 def recall_halves(m: Memory, side: int, empty: Nodes, hostile: Nodes) -> int:
-    """List in `fitting` the halves that lack one stone at most, and return their number."""
-    shelf, count = HALVES + side, 0
-    last = (m.count[LEMMAS + shelf] + BLOCK - 1) // BLOCK - 1
-    for block in range(last, -1, -1):
-        if m.count[PINNED + shelf] <= block < last - _HALVES_WINDOW:
-            continue
-        for index in _fitting(m, shelf, block, empty, hostile):
-            if count < MAX_HALVES:
-                m.fitting[count] = m.lemma_step[block * BLOCK + index, shelf]
-                count += 1
+    """List in `fitting` the halves that lack one stone at most, the dearest first, and return their number."""
+    count = 0
+    for tier in range(len(TIER_WORK) - 1, -1, -1):
+        shelf = HALVES + side + 2 * tier
+        for block in _latest(m, shelf, 0):
+            for index in _fitting(m, shelf, block, empty, hostile):
+                if count < MAX_HALVES:
+                    m.fitting[count] = m.lemma_step[_place(shelf, block), index]
+                    count += 1
     return count
 
 
 @inner
-def recall(m: Memory, side: int, since: int, empty: Nodes, hostile: Nodes) -> int:
-    """Offer the lemmas, from number `since` on, that lack one stone. Return one that lacks none, if there is one."""
-    count, won, left = m.count[LEMMAS + side], 0, empty
-    if since >= count:
-        return 0
-    last = (count - 1) // BLOCK
-    for block in range(last, since // BLOCK - 1, -1):
-        if m.count[PINNED + side] <= block < last - _WINDOW:
+def recall(m: Memory, side: int, position: int, empty: Nodes, hostile: Nodes) -> int:
+    """Offer the lemmas that lack one stone, and return one that lacks none, if there is one.
+
+    With a `position`, only those that are new to it are looked at.
+    """
+    won, left = 0, empty
+    for shelf in range(side, HALVES, 2):
+        since = m.lemmas_seen[position, shelf]
+        if since == m.count[LEMMAS + shelf]:
             continue
-        for index in _fitting(m, side, block, empty, hostile):
-            if block * BLOCK + index < since:
-                continue
-            step = m.lemma_step[block * BLOCK + index, side]
-            support = support_of(m, step)
-            if m.step_needs[step] & empty:
-                offer(m, step, support & empty, support, not left <= support)
-                left &= support
-            elif not won or len(support) < len(support_of(m, won)):
-                won = step
-        if won:
-            break
-    return won
+        m.lemmas_seen[position, shelf] = m.count[LEMMAS + shelf] if position else 0
+        for block in _latest(m, shelf, since):
+            for index in _fitting(m, shelf, block, empty, hostile):
+                if block * BLOCK + index < since:
+                    continue
+                step = m.lemma_step[_place(shelf, block), index]
+                support = support_of(m, step)
+                if m.step_needs[step] & empty:
+                    offer(m, step, support & empty, support, not left <= support)
+                    left &= support
+                elif not won or len(support) < len(support_of(m, won)):
+                    won = step
+            if won:
+                return won
+    return 0

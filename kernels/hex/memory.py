@@ -10,14 +10,17 @@ PLAIN = 2  # Red's graph without the links that a goal assumes; cells are judged
 SPAN = 512  # the most nodes
 WIDTHS = (1, 2, 8)  # the words in a set of nodes
 
-SHELVES, HALVES = 4, 2  # of the index: each side's lemmas, and from HALVES on each side's halves of lemmas
+# The index has a shelf for each tier and side, and from HALVES on the same again for halves of lemmas.
+TIER_WORK = (0, 16, 256)  # the positions that a lemma must have cost, to enter each tier
+SHELF_BLOCKS = (16, 16, 8, 8, 32, 32, 4, 4, 2, 2, 8, 8)  # powers of two
+HALVES = 2 * len(TIER_WORK)
 MAX_HALVES = 256  # that one H-search takes
 BLOCK = 512  # lemmas in one block of the index
 MAX_FULLS, MAX_SEMIS, MAX_ENTRIES, MAX_OFFERS = 16, 32, 16384, 256
 MAX_CASES = 62  # that can share parts, as they are bits of one word
 STEP_MARGIN = 5 * SPAN  # more words than one step can have
 
-FEATURES, WIDE, NARROW = 92, 64, 32  # the sizes of the network's layers
+FEATURES, WIDE, NARROW = 100, 128, 32  # the sizes of the network's layers
 OUTPUTS = 4
 
 # The rules of a step. Its words are nodes, and negated steps:
@@ -32,21 +35,20 @@ HALF = 7  # terminal, stones, step
 
 # Slots of `count`. The pools come first, and `room` has their sizes.
 STEPS, WORDS, POSITIONS, MOVES, THREATS = range(5)
-LEMMAS = 5  # and the next three: one for each shelf
-NODES, SYMMETRIC, FULL, DEPTH, ROOT_MOVER, FILLS, ENTRIES, OFFERS, RECORDING, ARRIVED = range(9, 19)
-SOUND_STEPS = 19  # the steps that were made before memory filled
-DECOMPOSING = 20  # whether steps have parts, and lemmas halves
-PARENT, LAST_MOVE = 21, 22  # that led to the position being examined; 0 for a root
-PERSISTENCE = 23  # each level doubles the patience with a move
-PINNED = 24  # and the next three: each shelf's first blocks, which are never too old to be looked at
+POOLS = 5
+NODES, SYMMETRIC, FULL, DEPTH, ROOT_MOVER, FILLS, ENTRIES, OFFERS, RECORDING, ARRIVED = range(POOLS, 15)
+SOUND_STEPS = 15  # the steps that were made before memory filled
+DECOMPOSING = 16  # whether steps have parts, and lemmas halves
+PERSISTENCE = 17  # each level doubles the patience with a move
+LEMMAS = 18  # and on: how many each shelf has been given
 
 # Slots of `given`.
 FIXED, CELLS, ROOT_RED, ROOT_BLUE = range(4)
 
 # name: (kind of item, rows, columns). Rows that are a word grow with that pool.
 TABLES: dict[str, tuple[str, int | str, int]] = {
-    "count": ("i8", PINNED + SHELVES, 1),
-    "room": ("i8", LEMMAS + SHELVES, 1),
+    "count": ("i8", LEMMAS + len(SHELF_BLOCKS), 1),
+    "room": ("i8", POOLS, 1),
     # The goal.
     "given": ("nodes", 4, 1),
     "touch": ("nodes", 3, SPAN),
@@ -62,7 +64,7 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "step_start": ("i4", "steps", 1),
     "step_parts": ("i4", "steps", 1),
     "step_home": ("i8", "steps", 2),  # where Python has kept a copy of the step, if it has
-    "step_is_lemma": ("i4", "steps", 1),
+    "step_shelved": ("i4", "steps", len(TIER_WORK)),  # its shelf's count just after it was last put there
     "step_hash": ("i4", "steps", 1),
     "step_next": ("i4", "steps", 1),
     "step_bucket": ("i4", "steps", 1),
@@ -71,7 +73,7 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "part": ("i4", SPAN, 1),
     "case": ("i4", MAX_OFFERS, 1),
     # lemmas.py
-    "lemma_step": ("i4", "lemmas", SHELVES),
+    "lemma_step": ("i4", sum(SHELF_BLOCKS), BLOCK),
     "fitting": ("i4", MAX_HALVES, 1),
     "lemma_uses": ("lemmas", "slices", 1),
     "lemma_needs": ("lemmas", "slices", 1),
@@ -123,6 +125,7 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "anchored": ("nodes", 2, 1),
     # precedents.py
     "tally": ("i4", 4, SPAN),
+    "merit": ("f4", 2, SPAN),
     # ordering.py. A layer has a row of weights for each input, and then a row of biases.
     "move_layer_1": ("f4", FEATURES + 1, WIDE),
     "move_layer_2": ("f4", WIDE + 1, NARROW),
@@ -142,7 +145,7 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "first_move": ("i4", "positions", 1),
     "end_move": ("i4", "positions", 1),
     "last_threat": ("i4", "positions", 1),
-    "lemmas_seen": ("i4", "positions", 2),
+    "lemmas_seen": ("i4", "positions", HALVES),
     "guess": ("f4", "positions", 2),
     "work": ("i4", "positions", 1),
     "to_win": ("f8", "positions", 1),
@@ -157,6 +160,7 @@ TABLES: dict[str, tuple[str, int | str, int]] = {
     "threat_before": ("i4", "threats", 1),
     # search.py
     "line": ("i4", SPAN, 1),
+    "played": ("i4", SPAN, 1),  # the move from each position of the line
     "win_bound": ("f8", SPAN, 1),
     "lose_bound": ("f8", SPAN, 1),
 }

@@ -19,14 +19,15 @@ LAST_RESORT = 1e6  # a move that weighs this many times the best is tried only w
 TO_WIN, TO_LOSE = range(2)  # columns of `guess`
 ODDS, WORK_TO_WIN, WORK_TO_LOSE = range(3)  # the outputs for a position
 
-_TRUST = 0.6  # a move's weight is the best move's chance over its own, to this power
-_DOUBT = 3.0  # how much the odds against a result add to the work expected for it
+_TRUST = 0.9  # a move's weight is the best move's chance over its own, to this power
+_DOUBT_OF_WIN, _DOUBT_OF_LOSS = 3.0, 1.0  # how much the odds against a result add to the work expected for it
+_CREDENCE = 0.65  # the power to which those odds are taken
 
 
 @inline
 def share_of(weight: float) -> float:
     """How much of a move's refutation is new work: that of a better move often refutes it too."""
-    return 1 / (0.3 + 0.7 * weight)
+    return 2 / (1 + weight)
 
 
 @inline
@@ -127,6 +128,6 @@ def list_moves(m: Memory, position: int, empty: Nodes, moves: Nodes) -> None:
         m.move_cell[place], m.move_weight[place] = cell, weight
         end += 1
     m.count[MOVES] = end
-    odds = m.hidden[ODDS]
-    m.guess[position, TO_WIN] = _exp(m.hidden[WORK_TO_WIN]) * (1 + _DOUBT * _exp(-odds))
-    m.guess[position, TO_LOSE] = _exp(m.hidden[WORK_TO_LOSE]) * (1 + _DOUBT * _exp(odds)) / shares
+    odds = _CREDENCE * m.hidden[ODDS]
+    m.guess[position, TO_WIN] = _exp(m.hidden[WORK_TO_WIN]) * (1 + _DOUBT_OF_WIN * _exp(-odds))
+    m.guess[position, TO_LOSE] = _exp(m.hidden[WORK_TO_LOSE]) * (1 + _DOUBT_OF_LOSS * _exp(odds)) / shares

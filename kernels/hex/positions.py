@@ -9,7 +9,7 @@ from kernels.hex.connections import connect
 from kernels.hex.derive import decided, derive
 from kernels.hex.inferior import fill_in
 from kernels.hex.lemmas import recall, recall_halves
-from kernels.hex.memory import BLUE, CELLS, FIXED, FULL, LEMMAS, MOVES, OFFERS, POSITIONS, RED
+from kernels.hex.memory import BLUE, CELLS, FIXED, FULL, MOVES, OFFERS, POSITIONS, RED
 from kernels.hex.offers import pick
 from kernels.hex.ordering import list_moves
 from kernels.hex.sets import Nodes
@@ -24,8 +24,7 @@ def catch_up(m: Memory, position: int) -> None:
     empty, mover = empty_at(m, position), m.mover[position]
     for side in (mover, 1 - mover):
         m.count[OFFERS] = 0
-        won = recall(m, side, m.lemmas_seen[position, side], empty, m.stones[position, 1 - side] - m.given[FIXED])
-        m.lemmas_seen[position, side] = m.count[LEMMAS + side]
+        won = recall(m, side, position, empty, m.stones[position, 1 - side] - m.given[FIXED])
         if won:
             m.result[position] = won
         elif m.count[OFFERS]:

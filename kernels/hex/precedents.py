@@ -1,14 +1,14 @@
-"""Features from the search's own past: the recent lemmas that almost fit a position, and the position before it.
+"""Features from the search's own past: the recent lemmas that almost fit a position, and the two positions before it.
 
 A search meets the same fights again and again, so these correct the network on the very diagram in hand.
 """
 
 import math
 
-from kernels.hex.compiling import inner
+from kernels.hex.compiling import inline, inner
 from kernels.hex.features import PAST, PER_SIDE_PAST, put
 from kernels.hex.lemmas import slices_of
-from kernels.hex.memory import BLOCK, CELLS, LAST_MOVE, LEMMAS, PARENT, PLAIN
+from kernels.hex.memory import BLOCK, CELLS, DEPTH, LEMMAS, PLAIN
 from kernels.hex.sets import Nodes
 from kernels.hex.tables import Memory
 
@@ -57,23 +57,47 @@ def _describe_lemmas(m: Memory, side: int, empty: Nodes, hostile: Nodes, moves: 
         row += 1
 
 
+@inline
+def _look_back(m: Memory, back: int, moves: Nodes) -> tuple[int, int, Nodes]:
+    """An earlier position of the line or 0, the move made there, and the cells beside that.
+
+    A row of `merit` gets how good each of `moves`, and that move, looked there.
+    """
+    depth = m.count[DEPTH] - back
+    earlier, played = (m.line[depth], m.played[depth]) if depth >= 0 else (0, 0)
+    for cell in moves | played:
+        m.merit[back, cell] = 0.0
+    for move in range(m.first_move[earlier], m.end_move[earlier]):
+        m.merit[back, m.move_cell[move]] = 1 / math.sqrt(m.move_weight[move])
+    return earlier, played, m.touch[PLAIN, played] if earlier else m.none
+
+
 @inner
 def describe_past(m: Memory, position: int, empty: Nodes, moves: Nodes, row: int) -> None:
-    mover, parent, last = m.mover[position], m.count[PARENT], m.count[LAST_MOVE]
+    mover = m.mover[position]
     for turn in range(2):
         hostile = m.stones[position, 1 - (mover ^ turn)] & m.given[CELLS]
         _describe_lemmas(m, mover ^ turn, empty, hostile, moves, row, PAST + turn * PER_SIDE_PAST)
+    parent, last, beside = _look_back(m, 0, moves)
+    grandparent, _, beside_own = _look_back(m, 1, moves)
     keys, threat = m.none, m.last_threat[parent]
     while threat:
         keys |= m.step_needs[m.threat_step[threat]]
         threat = m.threat_before[threat]
-    beside = m.touch[PLAIN, last] if parent else m.none
     for cell in moves:
         before = (
             1.0 if cell in beside else 0.0,
             float(len(m.touch[PLAIN, cell] & beside & empty)),
             1.0 if cell in keys else 0.0,
             1.0 if cell in m.unrefuted[parent] else 0.0,
+            m.merit[0, cell],
+            m.merit[1, cell],
+            m.merit[0, last],
+            1.0 if cell in m.unrefuted[grandparent] else 0.0,
+            1.0 if cell in beside_own else 0.0,
+            float(len(m.touch[PLAIN, cell] & beside_own & empty)),
+            math.sqrt(len(m.unrefuted[parent])),
+            1.0 if last in keys else 0.0,
         )
         put(m, row, PAST + 2 * PER_SIDE_PAST, before)
         row += 1

@@ -9,7 +9,7 @@ import numpy as np
 from kernels.hex.compiling import inline
 from kernels.hex.halves import learn_halves
 from kernels.hex.inferior import before_fill
-from kernels.hex.lemmas import learn
+from kernels.hex.lemmas import PRICELESS, learn
 from kernels.hex.memory import (
     ARRIVED,
     BLUE,
@@ -17,9 +17,7 @@ from kernels.hex.memory import (
     DEPTH,
     FULL,
     KEPT,
-    LAST_MOVE,
     MOVES,
-    PARENT,
     PERSISTENCE,
     POSITIONS,
     RED,
@@ -39,9 +37,9 @@ from kernels.hex.threats import concede, note
 from kernels.jit import kernel
 
 _ENDLESS = 1e300
-_PREJUDICE = 0.2  # how much of a move's weight still counts once its child has been seen
-_WEARINESS = 0.2  # the work spent under a move counts against it, lest one false hope take all the time
-_PATIENCE = 1.25  # a move is left only when it looks this much worse than the next, which saves switching
+_PREJUDICE = 0.7  # how much of a move's weight still counts once its child has been seen
+_WEARINESS = 0.05  # the work spent under a move counts against it, lest one false hope take all the time
+_PATIENCE = 1.2  # a move is left only when it looks this much worse than the next, which saves switching
 
 
 @inline
@@ -57,10 +55,10 @@ def _collect(m: Memory, position: int) -> None:
         solved = m.result[m.move_child[move]]
         if solved and not m.result[position] and m.move_cell[move] in m.unrefuted[position]:
             red, blue = _after(m, position, move)
-            step = before_fill(m, solved, red, blue)
-            learn(m, step)
+            step, work = before_fill(m, solved, red, blue), m.work[m.move_child[move]]
+            learn(m, step, work)
             if m.count[DECOMPOSING]:
-                learn_halves(m, step)
+                learn_halves(m, step, work)
             note(m, position, step)
 
 
@@ -107,7 +105,7 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
             m.count[FULL] = 1
             break
         if depth < 0:
-            depth = m.count[PARENT] = 0
+            depth = 0
             m.line[0] = position_of(m, m.given[ROOT_RED], m.given[ROOT_BLUE], m.count[ROOT_MOVER])
             m.win_bound[0] = m.lose_bound[0] = _ENDLESS
             continue
@@ -120,7 +118,7 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
         if m.result[position]:
             if not depth:
                 step = before_fill(m, m.result[position], m.given[ROOT_RED], m.given[ROOT_BLUE])
-                learn(m, step)
+                learn(m, step, PRICELESS)
                 return 0 if m.count[FULL] else step
             depth, arrived = depth - 1, False
             continue
@@ -132,10 +130,10 @@ def advance(addresses: np.ndarray, width: tuple[int, ...], turns: int) -> int:
         if over and depth and not arrived:  # on arrival always go on, so that rounding cannot stall the search
             depth -= 1
             continue
-        child = m.move_child[move]
+        child, m.played[depth] = m.move_child[move], m.move_cell[move]
         if not child:
             red, blue = _after(m, position, move)
-            m.count[PARENT], m.count[LAST_MOVE] = position, m.move_cell[move]
+            m.count[DEPTH] = depth  # the features look back along the line
             child = m.move_child[move] = position_of(m, red, blue, 1 - m.mover[position])
             arrived = False
             for level in range(depth + 1):
@@ -159,7 +157,7 @@ def teach(addresses: np.ndarray, width: tuple[int, ...], goal: int, parts: int) 
     m = memory_at(addresses, width)
     step = finish(m, KEPT, goal, m.given[ROOT_RED], m.given[ROOT_BLUE], parts)
     if goal >> 1 < 2 * SPAN and not m.count[FULL]:
-        learn(m, step)
+        learn(m, step, PRICELESS)
         if goal >> 1 == 1:
-            learn_halves(m, step)
+            learn_halves(m, step, PRICELESS)
     return step

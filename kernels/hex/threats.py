@@ -3,7 +3,7 @@
 from kernels.hex.compiling import inline, inner
 from kernels.hex.graph import empty_cells, write
 from kernels.hex.inferior import KILLER, VICTIM, fill_in, witnesses
-from kernels.hex.lemmas import recall
+from kernels.hex.lemmas import learn, recall
 from kernels.hex.memory import BLUE, CASES, FIXED, FULL, MAX_CASES, OFFERS, RED, STEPS, THREATS, WORDS
 from kernels.hex.offers import offer, pick
 from kernels.hex.parts import cells_of, respecting, respects, shared_parts, support_of
@@ -154,3 +154,6 @@ def concede(m: Memory, position: int) -> None:
     needs = witnesses(m, side, kills, needs, carrier, own)
     parts = shared_parts(m, cases, (1 << cases) - 1, needs | taken)[0] if cases <= MAX_CASES else 0
     m.result[position] = finish(m, CASES, goal_of(side, 0, 1), needs, carrier, parts)
+    for i in range(cases):
+        if m.step_shelved[m.case[i], 0]:
+            learn(m, m.case[i], 0)

@@ -123,7 +123,7 @@ def test_bench_and_a_peer_that_is_not_benzene(cli):
 
 
 def test_train(cli, tmp_path):
-    assert "round 3" in cli("hexdive", "train", "hex", "--diagrams", 3, "-j", 1).stderr
+    assert "round 4" in cli("hexdive", "train", "hex", "--diagrams", 3, "-j", 1).stderr
     with np.load(tmp_path / "hex-weights.npz") as stored:
         assert all(np.isfinite(stored[name]).all() and stored[name].any() for name in LAYERS)
 

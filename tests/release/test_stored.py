@@ -123,7 +123,7 @@ def test_hex_weights_open(tmp_path, monkeypatch):
     with np.load(STORED / "hex-weights.npz") as stored:
         for name, layer in hex_weights.shipped_weights.__wrapped__().items():
             assert layer.shape == hex_weights.SHAPES[name]
-            if name == "move_layer_1":  # it ignores the features that it never had
-                assert not layer[72:-1].any()
-                layer = np.vstack([layer[:72], layer[-1]])
+            rows, columns = stored[name].shape
+            assert not layer[rows - 1 : -1].any() and not layer[:, columns:].any()  # what it never had
+            layer = np.vstack([layer[: rows - 1], layer[-1]])[:, :columns]
             assert np.array_equal(layer, stored[name])

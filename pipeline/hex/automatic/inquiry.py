@@ -180,5 +180,4 @@ class Inquiry:
         self._generation = self.kept.generation + 1
         self._most_lemmas = min(MOST_LEMMAS, self.search.room // 8)
         self._saved_at, self._saved_positions = time.thread_time(), 0
-        self.learn(self.kept.best(self._most_lemmas))
-        self.search.pin_lemmas()
+        self.learn(reversed(self.kept.best(self._most_lemmas)))  # the index forgets the first ones first

@@ -1,7 +1,9 @@
 """One goal's search: its memory, and questions put to the kernel in short slices."""
 
+import contextlib
 import functools
 import mmap
+import sys
 import time
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
@@ -23,7 +25,8 @@ _SLICE_S = 0.02
 _FIXED_TURNS = 64  # a slice under a limit on positions, which must not depend on the clock
 _GLANCE_TURNS = 3  # to examine a position, to concede if it has no move, and to report
 # The size of each pool, for each position that the search has room for.
-_SHARES = {"positions": 1, "steps": 3, "words": 14, "moves": 10, "threats": 3, "lemmas": 0.5}
+_SHARES = {"positions": 1, "steps": 3, "words": 14, "moves": 10, "threats": 3}
+_SMALL_TABLE = MEGABYTE  # a short search stays within this, and should not wait for huge pages to be cleared
 _MAX_POSITIONS = 60_000_000  # words are numbered with 31 bits
 
 
@@ -146,10 +149,6 @@ class Search:
         """Each level stays twice as long with a line before it tries another, and so finishes lines in less memory."""
         self._count[layout.PERSISTENCE] = level
 
-    def pin_lemmas(self) -> None:
-        """Keep the lemmas so far in view, however many come after them."""
-        self._count[layout.PINNED :] = -(-self._count[layout.LEMMAS :][: layout.SHELVES] // layout.BLOCK)
-
     def facts(self, steps: list[int]) -> list[tuple[int, int, int]]:
         """Each step's goal, needs and carrier. In the two masks, bit i is the goal's cell number i."""
         goals, fixed = self.tables["step_goal"][steps].tolist(), self.goal.fixed
@@ -211,7 +210,7 @@ class Search:
 
         def sizes(positions: int) -> tuple[dict[str, int], list[tuple[str, np.dtype, int]]]:
             pools = {pool: int(share * positions) + 2 * layout.STEP_MARGIN for pool, share in _SHARES.items()}
-            pools["slices"] = layout.SHELVES * len(self.goal.names) * (pools["lemmas"] // layout.BLOCK + 1)
+            pools["slices"] = sum(layout.SHELF_BLOCKS) * len(self.goal.names)
             pools["records"] = pools["moves"] if recording else layout.SPAN
             shapes = []
             for name, (kind, rows, columns) in layout.TABLES.items():
@@ -235,8 +234,15 @@ class Search:
         tables, offset = {}, 0
         for name, dtype, items in shapes:
             tables[name] = np.frombuffer(block, dtype, items, offset)
+            _ask_for_huge_pages(block, offset + _SMALL_TABLE, offset + tables[name].nbytes)
             offset += (dtype.itemsize * items + 127) // 64 * 64
-        tables["room"][:] = [
-            pools[pool] for pool in ("steps", "words", "positions", "moves", "threats", *["lemmas"] * layout.SHELVES)
-        ]
+        tables["room"][:] = [pools[pool] for pool in ("steps", "words", "positions", "moves", "threats")]
         return tables
+
+
+def _ask_for_huge_pages(block: mmap.mmap, start: int, end: int) -> None:
+    """A long search reads its tables at random, and so spends much of its time on finding small pages."""
+    start -= start % mmap.PAGESIZE
+    if sys.platform == "linux" and start < end:
+        with contextlib.suppress(OSError):  # from a kernel that has none
+            block.madvise(mmap.MADV_HUGEPAGE, start, end - start)

@@ -22,10 +22,14 @@ Weights = dict[str, np.ndarray]
 def shipped_weights() -> Weights:
     with np.load(SHIPPED, allow_pickle=False) as stored:
         FORMAT.check_version(int(stored["version"]), SHIPPED)
-        weights = {name: stored[name].reshape(-1, SHAPES[name][1]) for name in LAYERS}
-    # Version 1 saw only the first of the features. Rows of zeros before the biases make it ignore the others.
-    first = weights["move_layer_1"]
-    return weights | {"move_layer_1": np.insert(first, np.full(SHAPES["move_layer_1"][0] - len(first), -1), 0, axis=0)}
+        return {name: _widened(stored[name], name) for name in LAYERS}
+
+
+def _widened(layer: np.ndarray, name: str) -> np.ndarray:
+    """Version 1 had fewer features and units. Zeros make it ignore the others, and its biases stay in the last row."""
+    rows, columns = SHAPES[name]
+    layer = np.insert(layer, np.full(rows - len(layer), -1), 0, axis=0)
+    return np.pad(layer, [(0, 0), (0, columns - layer.shape[1])])
 
 
 def save_weights(weights: Weights, path: Path) -> None:

@@ -15,10 +15,10 @@ from pipeline.hex.board.diagram import Cell, Diagram
 
 _MOST_NODES = 64  # the narrowest kernel is the fastest
 _MEMORY_MB = 1024
-_GAMES, _BOARDS = 0.5, (7, 8, 9, 9, 10, 11, 11)  # the share of whole games, and their sizes
+_GAMES, _BOARDS = 0.65, (7, 8, 9, 9, 10, 11, 11)  # the share of whole games, and their sizes
 _WHIM, _WHIMS = 0.6, 8  # to keep a game close, the side that is ahead often takes just one of its best few moves
 _QUESTIONS, _SIDE_QUESTIONS = 5, 12
-_KEPT = 0.12  # the chance of keeping a position that took no work; it grows with the work
+_KEPT, _KEPT_POWER = 0.04, 0.75  # the chance of keeping a position that took no work, and how it grows with the work
 
 
 class Lessons(NamedTuple):
@@ -107,7 +107,7 @@ def _lessons(search: Search, rng: np.random.Generator) -> Lessons:
     tables, count = search.tables, search.positions + 1
     work = tables["work"][:count] + 1
     solved = (tables["result"][:count] > 0) & (tables["end_move"][:count] > 0)
-    kept = np.flatnonzero(solved & (rng.random(count) < _KEPT * np.sqrt(work)))
+    kept = np.flatnonzero(solved & (rng.random(count) < _KEPT * work**_KEPT_POWER))
     results, starts, ends = (tables[name][kept] for name in ("result", "first_move", "end_move"))
     won = tables["step_goal"][results] & 1 == tables["mover"][kept]
     rows: list[int] = []

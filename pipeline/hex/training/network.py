@@ -100,7 +100,7 @@ def fit(
             slopes, loss = gradient(weights, Lessons(features, *(column[chosen] for column in lessons[1:])))
             losses += loss
             for name, slope in slopes.items():
-                adams[name].step(slope, (_RATE / 4 if start else _RATE) * (1 - step / steps))
+                adams[name].step(slope, (_RATE / 2 if start else _RATE) * (1 - step / steps))
             step += 1
     # The kernel gives the features as they are, so their scaling moves into the first layer.
     first = weights["move_layer_1"]

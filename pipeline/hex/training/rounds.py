@@ -1,4 +1,4 @@
-"""Training by rounds: search random diagrams with the latest weights, then fit new ones to all that was solved."""
+"""Training by rounds: search random diagrams with the latest weights, then fit them to what was solved."""
 
 import functools
 import time
@@ -13,25 +13,22 @@ from pipeline.hex.training.lessons import Lessons, study
 from pipeline.hex.training.network import first_weights, fit
 
 # Each round's share of the diagrams, its positions for one question, and its epochs.
-_ROUNDS = ((0.12, 3_000, 6), (0.38, 6_000, 4), (0.5, 25_000, 10))
-_REFINING = ((0.4, 4_000, 4), (0.6, 4_000, 4))
+_ROUNDS = ((0.05, 1_500, 6), (0.15, 4_000, 4), (0.4, 8_000, 3), (0.4, 16_000, 6))
+_REFINING = ((0.5, 8_000, 3), (0.5, 16_000, 6))
 
 
 def train(diagrams: int, seed: int, jobs: int | None, refine: bool = False) -> Iterator[tuple[Weights, str]]:
     """Each round's weights, and a line about it. To `refine` is to start from the shipped weights."""
     warm_up()
-    weights, parts, rng = shipped_weights() if refine else first_weights(), [], np.random.default_rng(seed)
+    weights, earlier, rng = shipped_weights() if refine else first_weights(), [], np.random.default_rng(seed)
     for number, (share, positions, epochs) in enumerate(_REFINING if refine else _ROUNDS, 1):
-        started, searched = time.monotonic(), 0
+        started = time.monotonic()
         seeds = [f"{seed}/{number}/{i}" for i in range(max(round(share * diagrams), 1))]
-        for part, count in parallel_map(functools.partial(study, weights=weights, positions=positions), seeds, jobs):
-            parts.append(part)
-            searched += count
-        parts = [Lessons.joined(parts)]
-        report = (
-            f"round {number}: {len(seeds):,} diagrams, {searched:,} positions, {len(parts[0].moves):,} lessons so far"
-        )
-        if len(parts[0].moves):
-            weights, (move, winner, work) = fit(parts[0], epochs, rng, weights if refine else None)
+        studies = list(parallel_map(functools.partial(study, weights=weights, positions=positions), seeds, jobs))
+        latest, searched = [part for part, _ in studies], sum(count for _, count in studies)
+        lessons, earlier = Lessons.joined(earlier + latest), latest  # older rounds searched too badly to teach
+        report = f"round {number}: {len(seeds):,} diagrams, {searched:,} positions, {len(lessons.moves):,} lessons"
+        if len(lessons.moves):
+            weights, (move, winner, work) = fit(lessons, epochs, rng, weights if refine or number > 2 else None)
             report += f"; loss {move:.3f} on moves, {winner:.3f} on winners, {work:.3f} on work"
         yield weights, f"{report}; {time.monotonic() - started:.0f} s"

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from kernels.hex.memory import BLUE, FEATURES, MAX_FULLS, MIRROR, RED, SPAN
+from kernels.hex.memory import BLOCK, BLUE, FEATURES, MAX_FULLS, MIRROR, RED, SHELF_BLOCKS, SPAN
 from pipeline.hex.automatic.goal import Goal
 from pipeline.hex.automatic.search import Search
 from pipeline.hex.automatic.weights import shipped_weights
@@ -111,20 +111,27 @@ def test_distances_are_those_of_a_plain_walk():
             assert {cell: found[cell] for cell in empty} == dict.fromkeys(empty, 12) | known
 
 
-@pytest.mark.parametrize("pinned", [True, False])
-def test_a_pinned_lemma_stays_in_view_after_many_others(pinned):
-    goal = Goal(Diagram(("." * 6,) * 6, True, True))
-    first = Search(goal, 64)
-    [lemma] = first.facts([first.ask("red", lambda: False).step])
-    search = Search(goal, 256)
-    search.teach(*lemma)
-    if pinned:
-        search.pin_lemmas()
-    goal_of_half = 2 * goal.fixed  # Red's, from the upper terminal to the first cell
-    for number in range(17_500):  # each lacks two stones or more, and counts twice with its mirror image
-        search.teach(lemma[0], 3, number << 2)
-        search.teach(goal_of_half, 7, number << 3)
-    assert bool(search.glance("red")) == pinned
+def test_a_lemma_stays_in_view_until_its_shelves_have_filled():
+    """Lemmas are taken on trust, so false ones will do."""
+    goal, rng = Goal(Diagram(("." * 7,) * 6 + ("O......",), True, True)), random.Random(15)
+    assert not goal.mirror
+    search, room = Search(goal, 256), max(SHELF_BLOCKS) * BLOCK
+    blues_goal, cells = 3, range(len(goal.cells))
+
+    def wins(stones):
+        answer = search.glance("red", blue=[goal.cells[i] for i in stones])
+        return bool(answer) and answer.winner == "blue"
+
+    corner = [0, 1, 2, 3]  # stones on Red's own edge, which win nothing
+    assert not wins(corner)
+    search.teach(blues_goal, 0b1111, 0)
+    others = sorted({sum(1 << i for i in rng.sample(cells[7:], 6)) for _ in range(room + 100)})
+    for needs in others[: room - BLOCK]:
+        search.teach(blues_goal, needs, 0)
+    assert wins([*corner, 4]) and not wins(corner[:3])
+    for needs in others:
+        search.teach(blues_goal, needs | 1 << 6, 0)
+    assert not wins([*corner, 5])
 
 
 def test_the_marked_steps_are_those_that_a_plain_walk_finds():
