@@ -13,4 +13,4 @@ def _proofs() -> Iterator[bytes]:
         yield (prove(diagram, ProveSettings(minimal=True)).proof or "").encode()
 
 
-SIGNATURES = {"search": Signature("970b7a0ebe27", _proofs)}
+SIGNATURES = {"search": Signature("450eda1d7cb3", _proofs)}
