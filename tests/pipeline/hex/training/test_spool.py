@@ -1,0 +1,49 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from kernels.hex.memory import FEATURES
+from pipeline.errors import InputError
+from pipeline.hex.training.lessons import Lessons
+from pipeline.hex.training.spool import Spool
+
+
+@pytest.fixture
+def spool(tmp_path):
+    with open(tmp_path / "spool", "w+b") as file:
+        yield Spool(file)
+
+
+def lessons_of(positions, rng):
+    moves = rng.integers(1, 20, positions)
+    features = rng.random((moves.sum(), FEATURES)).astype(np.float16)
+    return Lessons(features, moves, rng.random(positions) < 0.5, moves - 1, rng.random(positions))
+
+
+def test_it_gives_back_what_was_added(spool):
+    rng, parts = np.random.default_rng(0), []
+    for positions in (0, 3, 1, 0, 40, 0):
+        parts.append(lessons_of(positions, rng))
+        spool.add(parts[-1])
+        for first in range(len(spool)):
+            for got, expected in zip(spool.since(first), Lessons.joined(parts[first:]), strict=True):
+                np.testing.assert_array_equal(got, expected, strict=True)
+
+
+def test_the_features_are_not_held_in_memory(spool):
+    rng = np.random.default_rng(0)
+    tracemalloc.start()
+    try:
+        for _ in range(100):
+            spool.add(lessons_of(100, rng))
+        size, peak = spool.since(0).features.nbytes, tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < size / 4
+
+
+@pytest.mark.parametrize("positions", [1, 1000])
+def test_a_full_disk_gets_a_message(positions):
+    with pytest.raises(InputError, match=r"No space left.*TMPDIR"), open("/dev/full", "w+b") as file:
+        Spool(file).add(lessons_of(positions, np.random.default_rng(0)))
