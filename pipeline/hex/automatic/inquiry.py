@@ -106,9 +106,13 @@ class Inquiry:
             self._teach(lemma)
 
     def _teach(self, lemma: Lemma) -> int:
-        step = self.search.teach(*lemma[:3], lemma.pairs, list(map(self._teach, lemma.parts)))
+        parts = list(map(self._teach, lemma.parts))
+        step = self.search.teach(*lemma[:3], lemma.pairs, parts)
         if step and not self._homes[step, 0]:
-            self._homes[step] = lemma.home
+            # The search may have its own step for this fact. If that has other parts, the lemma's cannot stand for it.
+            pairs, larger = self.search.parts(step)
+            if {*pairs} <= {*lemma.pairs} and {*larger} <= {*parts}:
+                self._homes[step] = lemma.home
         return step
 
     def save(self, answers_only: bool = False) -> None:

@@ -105,6 +105,20 @@ def test_a_later_search_goes_on_from_the_kept_lemmas(tmp_path):
     assert result.verdict == "invalid" and result.positions - before < prove(A2, ProveSettings(memory_mb=64)).positions
 
 
+@pytest.mark.parametrize("stripped", [{"pairs": ()}, {"parts": ()}, {}], ids=["no pairs", "no parts", "whole"])
+def test_a_lemma_stands_for_the_searchs_own_step_only_if_it_has_all_its_parts(stripped):
+    """Later steps may set those parts aside, which the checker would refuse over the lemma's proof."""
+    teacher, pupil = Inquiry(A2, 64), Inquiry(A2, 64)
+    for inquiry in (teacher, pupil):
+        inquiry.ask(Question("blue"))
+    teacher.save()
+    split = [lemma for lemma in teacher.kept.lemmas.values() if lemma.pairs and lemma.parts]
+    pupil.learn(lemma._replace(**stripped) for lemma in split)
+    pupil.save()
+    borrowed = [pupil.kept.lemmas[lemma[:3]].home == lemma.home for lemma in split]
+    assert set(borrowed) == {not stripped}
+
+
 def with_steps(change):
     def damage(content):
         stream, damaged = io.BytesIO(content), io.BytesIO()
