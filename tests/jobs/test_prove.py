@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from pipeline.batch import Options, Run, run_batch
 from pipeline.hex.automatic.prove import ProveSettings
@@ -122,6 +123,7 @@ def test_bench_and_a_peer_that_is_not_benzene(cli):
     assert "cannot be run" in cli("hexdive", "bench", "hex", "--peer", "absent", status=2).stderr
 
 
+@pytest.mark.extended
 def test_train(cli, tmp_path):
     assert "round 4" in cli("hexdive", "train", "hex", "--diagrams", 3, "-j", 1).stderr
     with np.load(tmp_path / "hex-weights.npz") as stored:

@@ -56,6 +56,7 @@ def test_any_split_gives_the_same_tables(play, out, above):
     assert_whole(out, 900, above=above)
 
 
+@pytest.mark.extended
 def test_many_shards_start_at_once_in_a_new_folder(play, out):
     with ThreadPoolExecutor(40) as threads:
         list(threads.map(lambda index: play(Toy(400), shard=(index, 40), progress=False), range(40)))

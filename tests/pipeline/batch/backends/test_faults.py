@@ -66,6 +66,7 @@ def test_a_write_that_the_kernel_refuses_stops_the_run_cleanly(toy):
     assert_whole(toy.out, 10**5)
 
 
+@pytest.mark.extended
 def test_readers_never_meet_a_doubled_row_while_rivals_write(toy):
     settings = {"games": 6000, "pause": 0.001, "block": 2048}
     shards = [("--shard", "0/2"), ("--shard", "0/2"), ("--shard", "1/2"), ()]

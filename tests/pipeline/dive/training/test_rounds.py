@@ -8,6 +8,12 @@ from pipeline.dive.training import rounds as training
 from pipeline.errors import InputError
 
 
+@pytest.fixture(autouse=True)
+def short_curves(monkeypatch):
+    """The curve's games do not decide the weights. Commands still play all of them."""
+    monkeypatch.setattr(training, "_CURVE_GAMES", 20)
+
+
 @pytest.mark.extended
 def test_training_learns_and_gives_the_same_weights_after_an_interruption(cli, tmp_path):
     done = cli("hexdive", "train", "dive", "--moves", 800_000, "--streams", 2, "-j", 2, "--out", "whole")

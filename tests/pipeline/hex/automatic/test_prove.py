@@ -26,9 +26,10 @@ def board(size):
     return Diagram(("." * size,) * size, top=True, bottom=True)
 
 
-def test_thousands_of_random_diagrams_agree_with_brute_force():
-    rng, verdicts = random.Random(8), []
-    for _ in range(3000):
+@pytest.mark.parametrize(("seed", "count"), [(7, 600), pytest.param(8, 2400, marks=pytest.mark.extended)])
+def test_random_diagrams_agree_with_brute_force(seed, count):
+    rng, verdicts = random.Random(seed), []
+    for _ in range(count):
         diagram, to_move = random_diagram(rng), rng.choice(["blue", "blue", "red"])
         checked = prove(diagram, ProveSettings(memory_mb=16, to_move=to_move, minimal=True)).checked
         game, cells, drawing = Game(diagram), sorted(diagram.empty), format_hdg(diagram)
@@ -40,7 +41,7 @@ def test_thousands_of_random_diagrams_agree_with_brute_force():
             assert checked.spare_cells == [cell for cell in cells if game.red_wins(to_move, blue=[cell])], drawing
         elif to_move == "blue" and cells:
             assert checked.move in cells and not game.red_wins("red", blue=[checked.move]), drawing
-    assert min(map(verdicts.count, ("valid", "invalid"))) > 800
+    assert min(map(verdicts.count, ("valid", "invalid"))) > count / 4
 
 
 def test_larger_random_diagrams_all_get_a_checked_proof():
@@ -66,9 +67,10 @@ def test_openings(size, first_rows):
     assert prove(board(size), ProveSettings(to_move="red")).checked.winning_moves == sorted(winning)
 
 
-def test_a_full_memory_starts_a_new_search_and_keeps_what_was_proved(monkeypatch):
+@pytest.mark.parametrize("little", [7, pytest.param(6, marks=pytest.mark.extended)])  # 10 searches, or hundreds
+def test_a_full_memory_starts_a_new_search_and_keeps_what_was_proved(monkeypatch, little):
     monkeypatch.setattr(prover, "MIN_MEMORY_MB", 1)
-    roomy, tight = (prove(board(6), ProveSettings(to_move="red", minimal=True, memory_mb=mb)) for mb in (512, 6))
+    roomy, tight = (prove(board(6), ProveSettings(to_move="red", minimal=True, memory_mb=mb)) for mb in (512, little))
     assert tight.positions != roomy.positions and not tight.gave_up
     assert (tight.checked.winning_moves, tight.checked.spare_cells) == (
         roomy.checked.winning_moves,
