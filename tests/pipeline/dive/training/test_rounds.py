@@ -1,17 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
+from jobs.train import app
 from kernels.dive.rules import SEED_COUNT
 from pipeline.dive.players.weights import FIRST, Weights
+from pipeline.dive.training import learner
 from pipeline.dive.training import rounds as training
 from pipeline.errors import InputError
 
 
 @pytest.fixture(autouse=True)
 def short_curves(monkeypatch):
-    """The curve's games do not decide the weights. Commands still play all of them."""
-    monkeypatch.setattr(training, "_CURVE_GAMES", 20)
+    """The curve's games do not decide the weights. A command's own process still plays all of them."""
+    monkeypatch.setattr(training, "_CURVE_GAMES", 200)
 
 
 @pytest.mark.extended
@@ -51,9 +54,11 @@ def test_training_learns_and_gives_the_same_weights_after_an_interruption(cli, t
 
 @pytest.mark.extended
 @pytest.mark.parametrize(("hunter", "moves"), [(False, 80_000), (True, 800_000)])
-def test_retraining_gives_the_same_weights_after_an_interruption(cli, tmp_path, hunter, moves):
-    flags = ("--from", "learned-1", "--moves", moves, "--streams", 2, "--out", "whole", *["--hunter"] * hunter)
-    cli("hexdive", "train", "dive", *flags)
+def test_retraining_gives_the_same_weights_after_an_interruption(tmp_path, monkeypatch, hunter, moves):
+    monkeypatch.setattr(learner, "_WARMING_ROUNDS", 1)
+    flags = ["--from", "learned-1", "--moves", str(moves), "--streams", "2", *["--hunter"] * hunter]
+    done = CliRunner().invoke(app, ["dive", *flags, "--out", str(tmp_path / "whole")], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
     first, whole = Weights.load(FIRST), Weights.load(tmp_path / "whole" / "learned.weights")
     assert whole.origin["first"] == first.sha256 != whole.sha256
     assert pd.read_csv(tmp_path / "whole" / "curve.csv")["low"].min() > 5000  # it has not begun afresh
