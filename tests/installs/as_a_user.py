@@ -33,8 +33,6 @@ def main(route):
     for line in ("hexdive report main", "hexdive runs .", "hexdive --help", "run-cachex --version"):
         command(line)
 
-
-def signatures_and_examples():
     for game in all_games():
         for name, signature in game.SIGNATURES.items():
             assert name == "learned-1" or signature.measure() == signature.recorded  # which spares a compile
@@ -48,5 +46,3 @@ def signatures_and_examples():
 
 if __name__ == "__main__":
     main(sys.argv[1])
-    if sys.argv[1] == "command":  # the other route has this checkout's libraries, with which other tests do all this
-        signatures_and_examples()

@@ -41,7 +41,7 @@ def test_random_diagrams_agree_with_brute_force(seed, count):
             assert checked.spare_cells == [cell for cell in cells if game.red_wins(to_move, blue=[cell])], drawing
         elif to_move == "blue" and cells:
             assert checked.move in cells and not game.red_wins("red", blue=[checked.move]), drawing
-    assert min(map(verdicts.count, ("valid", "invalid"))) > count / 4
+    assert min(map(verdicts.count, ("valid", "invalid"))) > count * 800 / 3000
 
 
 def test_larger_random_diagrams_all_get_a_checked_proof():
